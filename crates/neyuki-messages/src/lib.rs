@@ -51,8 +51,10 @@ macro_rules! sections {
     };
 }
 
+pub mod number;
 pub mod runtime;
 
 sections! {
+    number,
     runtime,
 }

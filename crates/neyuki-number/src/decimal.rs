@@ -1,0 +1,126 @@
+//! The decimal digits of a float.
+//!
+//! The shortest digits that read back are far cheaper to find than correctly rounded ones, and
+//! nearly always decide them: a rounding boundary that lay between them and the true value would
+//! itself be a closer candidate of no greater length. Only the remaining cases take the standard
+//! library's exact conversion.
+
+use std::io::Write;
+use std::iter::repeat_n;
+
+use crate::write_integer;
+
+/// The most significant digits that can be asked for.
+pub(crate) const MAX_DIGITS: usize = 100;
+
+/// A finite magnitude, `d.ddd * 10^exponent`, without trailing zeros. Zero has no digits.
+pub(crate) struct Decimal {
+    digits: [u8; MAX_DIGITS],
+    len: usize,
+    pub(crate) exponent: i32,
+}
+
+impl Decimal {
+    /// The fewest digits that read back as `magnitude`.
+    pub(crate) fn shortest(magnitude: f64) -> Self {
+        Self::read(zmij::Buffer::new().format_finite(magnitude).as_bytes())
+    }
+
+    /// `magnitude` correctly rounded to `count` digits, from 1 to [`MAX_DIGITS`].
+    pub(crate) fn rounded(magnitude: f64, count: usize) -> Self {
+        let mut decimal = Self::shortest(magnitude);
+        match decimal.digits().get(count..).unwrap_or_default() {
+            [] if count <= f64::DIGITS as usize && !magnitude.is_subnormal() => {}
+            [] | [b'5'] => return Self::exactly_rounded(magnitude, count),
+            [b'5'..=b'9', ..] => decimal.round_up(count),
+            _ => decimal.truncate(count),
+        }
+        decimal
+    }
+
+    fn exactly_rounded(magnitude: f64, count: usize) -> Self {
+        let mut text = [0; MAX_DIGITS + ".e-324".len()];
+        let mut unused = &mut text[..];
+        write!(unused, "{magnitude:.*e}", count - 1).expect("the longest text fits");
+        let unused = unused.len();
+        Self::read(&text[..text.len() - unused])
+    }
+
+    /// Reads `digits[.digits][e[sign]digits]`.
+    fn read(text: &[u8]) -> Self {
+        let mut decimal = Self { digits: [0; MAX_DIGITS], len: 0, exponent: -1 };
+        let mut in_fraction = false;
+        for (index, &byte) in text.iter().enumerate() {
+            match byte {
+                b'.' => in_fraction = true,
+                b'e' => {
+                    let power = str::from_utf8(&text[index + 1..]).unwrap_or_default();
+                    decimal.exponent += power.parse().unwrap_or(0);
+                    break;
+                }
+                b'0' if decimal.len == 0 => decimal.exponent -= i32::from(in_fraction),
+                digit => {
+                    decimal.digits[decimal.len] = digit;
+                    decimal.len += 1;
+                    decimal.exponent += i32::from(!in_fraction);
+                }
+            }
+        }
+        decimal.truncate(decimal.len);
+        decimal
+    }
+
+    fn digits(&self) -> &[u8] {
+        &self.digits[..self.len]
+    }
+
+    fn truncate(&mut self, count: usize) {
+        match self.digits[..count].iter().rposition(|&digit| digit != b'0') {
+            Some(last) => self.len = last + 1,
+            None => (self.len, self.exponent) = (0, 0),
+        }
+    }
+
+    fn round_up(&mut self, count: usize) {
+        if let Some(last) = self.digits[..count].iter().rposition(|&digit| digit != b'9') {
+            self.digits[last] += 1;
+            self.len = last + 1;
+        } else {
+            (self.digits[0], self.len) = (b'1', 1);
+            self.exponent += 1;
+        }
+    }
+
+    /// Appends `ddd.ddd`, padded with zeros to at least `places` digits after the point.
+    pub(crate) fn write_positional(&self, out: &mut Vec<u8>, places: usize) {
+        self.write_shifted(out, self.exponent, places);
+    }
+
+    /// Appends `d.ddd`, padded in the same way.
+    pub(crate) fn write_mantissa(&self, out: &mut Vec<u8>, places: usize) {
+        self.write_shifted(out, 0, places);
+    }
+
+    /// Appends `e+dd`.
+    pub(crate) fn write_exponent(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(if self.exponent < 0 { b"e-" } else { b"e+" });
+        if self.exponent.abs() < 10 {
+            out.push(b'0');
+        }
+        write_integer(out, self.exponent.abs().into());
+    }
+
+    fn write_shifted(&self, out: &mut Vec<u8>, exponent: i32, places: usize) {
+        let whole_len = usize::try_from(exponent + 1).unwrap_or(0);
+        let leading_zeros = usize::try_from(-exponent - 1).unwrap_or(0);
+        let (whole, fraction) = self.digits().split_at(whole_len.min(self.len));
+        out.extend_from_slice(whole);
+        out.extend(repeat_n(b'0', whole_len.max(1) - whole.len()));
+        if places > 0 || !fraction.is_empty() {
+            out.push(b'.');
+            out.extend(repeat_n(b'0', leading_zeros));
+            out.extend_from_slice(fraction);
+            out.extend(repeat_n(b'0', places.saturating_sub(leading_zeros + fraction.len())));
+        }
+    }
+}
