@@ -2,3 +2,11 @@
 #![forbid(unsafe_code)]
 
 pub mod bytecode;
+mod disassemble;
+mod file;
+mod program;
+mod verify;
+
+pub use file::is_bytecode;
+pub use neyuki_messages::Dialect;
+pub use program::Program;

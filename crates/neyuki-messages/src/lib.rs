@@ -52,9 +52,11 @@ macro_rules! sections {
 }
 
 pub mod number;
+pub mod compiler;
 pub mod runtime;
 
 sections! {
     number,
+    compiler,
     runtime,
 }

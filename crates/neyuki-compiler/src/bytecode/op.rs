@@ -1,6 +1,7 @@
 use super::*;
 
-/// The instruction table. Every opcode is defined here and nowhere else.
+/// The instruction table. Every opcode is defined here and nowhere else. A row's place is
+/// its opcode in bytecode files, so new rows go at the end.
 macro_rules! for_each_op {
     ($with:ident) => {
         $with! {
@@ -100,6 +101,8 @@ macro_rules! for_each_op {
     };
 }
 
+pub(crate) use for_each_op;
+
 macro_rules! define_op {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* })*) => {
         /// One instruction. It reads all its operands before it writes `dst`.
@@ -107,6 +110,15 @@ macro_rules! define_op {
         #[allow(missing_docs, reason = "each instruction's text describes its operands")]
         pub enum Op {
             $($(#[$doc])* $name { $($field: $type),* },)*
+        }
+
+        impl Op {
+            /// The instruction's name in the table.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$name { .. } => stringify!($name),)*
+                }
+            }
         }
     };
 }
