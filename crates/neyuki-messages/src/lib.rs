@@ -51,12 +51,14 @@ macro_rules! sections {
     };
 }
 
-pub mod number;
 pub mod compiler;
+pub mod number;
+pub mod pattern;
 pub mod runtime;
 
 sections! {
     number,
+    pattern,
     compiler,
     runtime,
 }
