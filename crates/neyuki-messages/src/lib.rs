@@ -55,10 +55,12 @@ pub mod compiler;
 pub mod number;
 pub mod pattern;
 pub mod runtime;
+pub mod syntax;
 
 sections! {
     number,
     pattern,
     compiler,
     runtime,
+    syntax,
 }

@@ -1,19 +1,66 @@
 //! The front end of Neyuki and Lua 5.4: source text in, a resolved syntax tree out.
+//!
+//! ```
+//! use neyuki_syntax::{Arena, Dialect, parse};
+//!
+//! let arena = Arena::new();
+//! let chunk = parse(&arena, b"local n = 0 function count() n += 1 end", Dialect::Neyuki);
+//! assert!(chunk.errors.is_empty());
+//! let n = &chunk.variables.all()[0];
+//! assert_eq!(chunk.names.text(n.name), "n");
+//! assert!(n.is_captured && n.is_assigned);
+//! ```
 #![forbid(unsafe_code)]
 
 pub mod ast;
-#[allow(dead_code)]
+mod diagnostic;
+mod error;
+mod lexer;
 mod names;
+mod parser;
 mod resolution;
+mod resolver;
+mod source;
 mod span;
+mod token;
+mod types;
+mod visit;
 
 pub use bumpalo::Bump as Arena;
+pub use diagnostic::{Diagnostic, Severity, SourceFile};
+pub use error::SyntaxError;
+pub use lexer::tokens;
 pub use names::{Names, Symbol};
 pub use neyuki_messages::Dialect;
 pub use resolution::{Binding, GlobalKind, LabelId, Variable, VariableId, VariableKind, Variables};
+pub use resolver::NEYUKI_GLOBALS;
+pub use source::{decode_source, read_source};
 pub use span::{LineIndex, Position, Span, line_break_length};
+pub use token::{Token, TokenKind};
+pub use types::parse_type;
+pub use visit::Visitor;
 
-/// A parsed and resolved source text, as `parse(&arena, source, dialect)` returns it.
+/// Parses `source` and resolves its names. There is always a tree, even if there are errors.
+pub fn parse<'a>(arena: &'a Arena, source: &'a [u8], dialect: Dialect) -> Chunk<'a> {
+    if source.len() >= u32::MAX as usize {
+        let message = neyuki_messages::syntax::source_too_large().text(dialect);
+        let error = SyntaxError { message, span: Span::default(), line: 1, is_unfinished: false };
+        return Chunk { errors: vec![error], ..parse(arena, b"", dialect) };
+    }
+    let lines = LineIndex::new(source);
+    let mut parsed = parser::parse(arena, source, dialect, &lines);
+    let (variables, mut problems) = resolver::resolve(&mut parsed, source, dialect, &lines);
+    // Past the first place where the parser lost its way, scopes and loops are guesses.
+    if let Some(first) = parsed.problems.first() {
+        problems.retain(|problem| problem.noticed_at < first.noticed_at);
+    }
+    problems.sort_by_key(|problem| problem.noticed_at);
+    problems.append(&mut parsed.problems);
+    let errors = problems.into_iter().map(|problem| problem.into_error(dialect, &lines)).collect();
+    Chunk { source, dialect, block: parsed.block, names: parsed.names, variables, lines, errors }
+}
+
+/// A parsed and resolved source text.
 #[derive(Debug)]
 pub struct Chunk<'a> {
     /// The text.
@@ -30,17 +77,4 @@ pub struct Chunk<'a> {
     pub lines: LineIndex,
     /// The syntax errors, the one that Lua would report first. Only a chunk with none may run.
     pub errors: Vec<SyntaxError>,
-}
-
-/// A reason why a text is no program.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError {
-    /// What is wrong, without a position. Lua's wording puts `chunk:line: ` before it.
-    pub message: String,
-    /// The text at fault.
-    pub span: Span,
-    /// The line that Lua would name.
-    pub line: u32,
-    /// Whether more input could mend it.
-    pub is_unfinished: bool,
 }

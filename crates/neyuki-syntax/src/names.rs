@@ -25,8 +25,8 @@ impl Names {
     }
 
     #[inline]
-    pub(crate) fn intern(&mut self, word: &str) -> Symbol {
-        Symbol(self.0.get_or_intern(word))
+    pub(crate) fn intern(&mut self, word: &[u8]) -> Symbol {
+        Symbol(self.0.get_or_intern(str::from_utf8(word).expect("words are ASCII")))
     }
 
     /// The text of `symbol`.

@@ -83,6 +83,10 @@ pub struct Variable {
     pub function: FunctionId,
     /// What declares it.
     pub kind: VariableKind,
+    /// A number that it shares with the other variables of its block, and no others.
+    pub block: u32,
+    /// The offset from which it may not be assigned, if there is one.
+    pub const_from: Option<u32>,
     /// Whether a nested function uses it.
     pub is_captured: bool,
     /// Whether a statement other than its declaration stores to it.

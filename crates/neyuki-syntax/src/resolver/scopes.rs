@@ -1,0 +1,262 @@
+//! Scopes, and the rules by which a name finds its variable.
+
+use neyuki_messages::syntax;
+
+use super::Resolver;
+use crate::ast::*;
+use crate::{Binding, GlobalKind, Span, Symbol, Variable, VariableId, VariableKind};
+
+/// What one word stands for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Meaning {
+    visible: Option<VariableId>,
+    /// The innermost declaration of the word that is still to come, in `Resolver::upcoming`.
+    upcoming: Option<u32>,
+    pub(super) is_known_global: bool,
+}
+
+/// A block, or the parameters, loop variables or pattern names around one.
+pub(super) struct Scope<'a> {
+    number: u32,
+    function: FunctionId,
+    first_local: usize,
+    first_upcoming: usize,
+    /// The variables that forward references brought in, and the offset from which each is live.
+    forward: Vec<(VariableId, u32)>,
+    /// The statement of this block that the walk is in.
+    pub(super) statement: Option<&'a Statement<'a>>,
+}
+
+/// A declaration that a Neyuki name may refer to before it is reached.
+#[derive(Clone, Copy)]
+pub(super) struct Upcoming<'a> {
+    name: &'a Name,
+    kind: VariableKind,
+    scope: usize,
+    outer: Option<u32>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn open_scope(&mut self) {
+        self.scope_count += 1;
+        self.scopes.push(Scope {
+            number: self.scope_count,
+            function: self.function.id,
+            first_local: self.locals.len(),
+            first_upcoming: self.upcoming.len(),
+            forward: Vec::new(),
+            statement: None,
+        });
+    }
+
+    pub(super) fn close_scope(&mut self) {
+        let Some(scope) = self.scopes.pop() else { return };
+        // A forward variable hides nothing, so it is older than any local of its name.
+        let forward = scope.forward.iter().map(|&(id, _)| id);
+        for id in self.locals.drain(scope.first_local..).rev().chain(forward) {
+            let variable = &self.variables[id.index()];
+            self.meanings[variable.name.index()].visible = variable.shadows;
+        }
+        self.forget_upcoming(scope.first_upcoming);
+    }
+
+    /// The first variable of the innermost scope that came into scope after `offset`.
+    pub(super) fn declared_after(&self, offset: u32) -> Option<&Variable> {
+        let scope = self.scopes.last()?;
+        let variable = |id: &VariableId| &self.variables[id.index()];
+        let locals = &self.locals[scope.first_local..];
+        let local = locals.get(locals.partition_point(|id| variable(id).span.start <= offset));
+        let forward = scope.forward.last().filter(|&&(_, live_from)| live_from > offset);
+        local.or(forward.map(|(id, _)| id)).map(variable)
+    }
+
+    /// Brings `name` into scope, unless a forward reference has done so.
+    #[inline]
+    pub(super) fn declare(&mut self, name: &Name, kind: VariableKind) -> VariableId {
+        let id = self
+            .forward_variable(name)
+            .unwrap_or_else(|| self.declare_symbol(name.symbol, name.span, kind));
+        name.binding.set(Binding::Variable(id));
+        id
+    }
+
+    pub(super) fn declare_symbol(
+        &mut self,
+        symbol: Symbol,
+        span: Span,
+        kind: VariableKind,
+    ) -> VariableId {
+        let id = self.add_variable(symbol, span, kind, self.scopes.len() - 1);
+        self.locals.push(id);
+        id
+    }
+
+    fn add_variable(
+        &mut self,
+        name: Symbol,
+        span: Span,
+        kind: VariableKind,
+        scope: usize,
+    ) -> VariableId {
+        let id = VariableId(self.variables.len() as u32);
+        let is_const =
+            matches!(kind, VariableKind::Const | VariableKind::Close | VariableKind::Enum);
+        self.variables.push(Variable {
+            name,
+            span,
+            function: self.scopes[scope].function,
+            kind,
+            block: self.scopes[scope].number,
+            const_from: is_const.then_some(span.start),
+            is_captured: false,
+            is_assigned: false,
+            is_read: false,
+            is_forward: false,
+            shadows: self.meanings[name.index()].visible.replace(id),
+            next_forward: None,
+        });
+        id
+    }
+
+    /// The variable that forward references made for the declaration of `name`.
+    fn forward_variable(&self, name: &Name) -> Option<VariableId> {
+        self.meanings[name.symbol.index()].visible.filter(|id| {
+            let variable = &self.variables[id.index()];
+            variable.is_forward && variable.span == name.span
+        })
+    }
+
+    #[inline]
+    pub(super) fn read(&mut self, name: &Name) {
+        if let Binding::Variable(id) = self.look_up(name) {
+            self.variables[id.index()].is_read = true;
+        }
+    }
+
+    /// Resolves a target, whose statement Lua has read up to `offset` when it checks it.
+    pub(super) fn write(&mut self, name: &Name, offset: u32) {
+        let Binding::Variable(id) = self.look_up(name) else { return };
+        let variable = &mut self.variables[id.index()];
+        variable.is_assigned = true;
+        if self.dialect.is_lua() && variable.const_from.is_some() {
+            self.report(
+                syntax::assignment_to_const(self.names.text(name.symbol)),
+                name.span,
+                offset,
+            );
+        }
+    }
+
+    #[inline]
+    fn look_up(&mut self, name: &Name) -> Binding {
+        let meaning = self.meanings[name.symbol.index()];
+        let binding = match (meaning.visible, self.environment) {
+            (Some(id), _) => Binding::Variable(id),
+            (None, Some(environment)) => {
+                let id =
+                    self.meanings[environment.index()].visible.unwrap_or(VariableId::ENVIRONMENT);
+                self.variables[id.index()].is_read = true;
+                Binding::Environment(id)
+            }
+            (None, None) if meaning.is_known_global => Binding::Global(GlobalKind::Known),
+            (None, None) => self.look_ahead(meaning.upcoming),
+        };
+        if let Binding::Variable(id) | Binding::Environment(id) = binding {
+            let variable = &mut self.variables[id.index()];
+            variable.is_captured |= variable.function != self.function.id;
+        }
+        name.binding.set(binding);
+        binding
+    }
+
+    fn look_ahead(&mut self, mut candidate: Option<u32>) -> Binding {
+        let mut global = GlobalKind::Unknown;
+        while let Some(index) = candidate {
+            let upcoming = self.upcoming[index as usize];
+            let is_in_nested_function = self.scopes[upcoming.scope].function != self.function.id;
+            if upcoming.kind == VariableKind::Function || is_in_nested_function {
+                return Binding::Variable(self.bring_forward(upcoming));
+            }
+            global = GlobalKind::Redeclared;
+            candidate = upcoming.outer;
+        }
+        Binding::Global(global)
+    }
+
+    fn bring_forward(&mut self, Upcoming { name, kind, scope, .. }: Upcoming<'a>) -> VariableId {
+        let id = self.add_variable(name.symbol, name.span, kind, scope);
+        self.variables[id.index()].is_forward = true;
+        let scope = &mut self.scopes[scope];
+        let statement = scope.statement.expect("a name that precedes a statement stands in one");
+        match scope.forward.last() {
+            Some(&(last, live_from)) if live_from == statement.span.start => {
+                self.variables[last.index()].next_forward = Some(id);
+            }
+            _ => statement.first_forward.set(Some(id)),
+        }
+        scope.forward.push((id, statement.span.start));
+        id
+    }
+
+    /// Lets names refer to `name` before the walk reaches its declaration in the current block.
+    pub(super) fn announce(&mut self, name: &'a Name, kind: VariableKind) {
+        let outer = self.meanings[name.symbol.index()].upcoming.replace(self.upcoming.len() as u32);
+        self.upcoming.push(Upcoming { name, kind, scope: self.scopes.len() - 1, outer });
+    }
+
+    pub(super) fn forget_upcoming(&mut self, first: usize) {
+        for upcoming in self.upcoming.drain(first..).rev() {
+            self.meanings[upcoming.name.symbol.index()].upcoming = upcoming.outer;
+        }
+    }
+
+    /// Announces the `function` statements that are the first of the block to declare their name.
+    pub(super) fn announce_functions(&mut self, block: &Block<'a>) {
+        for statement in block.statements.iter().rev() {
+            match statement.kind {
+                StatementKind::Function(FunctionStatement {
+                    name, path: [], modifiers, ..
+                }) if !modifiers.is_global => {
+                    self.withdraw(name);
+                    self.announce(name, VariableKind::Function);
+                }
+                StatementKind::Local(declaration) => {
+                    declaration.names.iter().for_each(|declared| self.withdraw(&declared.name));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Takes back the current block's announcement of `name`, if it made one.
+    fn withdraw(&mut self, name: &Name) {
+        let meaning = &mut self.meanings[name.symbol.index()];
+        if let Some(upcoming) = meaning.upcoming.map(|index| self.upcoming[index as usize])
+            && upcoming.scope == self.scopes.len() - 1
+        {
+            meaning.upcoming = upcoming.outer;
+        }
+    }
+
+    /// Binds the name of a Neyuki `function f`, `local function f` or `const function f`.
+    pub(super) fn bind_function_name(&mut self, statement: &FunctionStatement<'_>) {
+        let FunctionStatement { name, modifiers, .. } = statement;
+        let is_forward = self.forward_variable(name).is_some();
+        let block = self.scopes.last().map(|scope| scope.number);
+        let assignable = self.meanings[name.symbol.index()].visible.filter(|id| {
+            let variable = &self.variables[id.index()];
+            let is_in_reach = if modifiers.is_local || modifiers.is_const {
+                Some(variable.block) == block
+            } else {
+                variable.function == self.function.id
+            };
+            is_in_reach && variable.const_from.is_none() && !is_forward
+        });
+        statement.declares.set(assignable.is_none() && !is_forward);
+        let id = assignable.unwrap_or_else(|| self.declare(name, VariableKind::Function));
+        name.binding.set(Binding::Variable(id));
+        let variable = &mut self.variables[id.index()];
+        variable.is_assigned |= assignable.is_some();
+        variable.const_from = modifiers.is_const.then_some(name.span.start);
+    }
+}

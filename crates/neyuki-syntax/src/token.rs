@@ -1,0 +1,160 @@
+//! The tokens of both dialects.
+
+use crate::Span;
+
+/// One token or comment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// What it is.
+    pub kind: TokenKind,
+    /// Where it stands.
+    pub span: Span,
+}
+
+macro_rules! token_kinds {
+    (
+        keywords { $($keyword:ident $word:literal)* }
+        symbols { $($symbol:ident $spelling:literal)* }
+        others { $($(#[doc = $doc:literal])+ $other:ident $label:literal)* }
+    ) => {
+        /// The kinds of [`Token`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum TokenKind {
+            $(#[doc = concat!("`", $word, "`")] $keyword,)*
+            $(#[doc = concat!("`", $spelling, "`")] $symbol,)*
+            $($(#[doc = $doc])+ $other,)*
+        }
+
+        impl TokenKind {
+            /// Whether this is a name or a reserved word.
+            #[inline]
+            pub fn is_word(self) -> bool {
+                matches!(self, Self::Name $(| Self::$keyword)*)
+            }
+
+            /// How an error message asks for such a token.
+            pub(crate) fn label(self) -> &'static str {
+                match self {
+                    $(Self::$keyword => concat!("'", $word, "'"),)*
+                    $(Self::$symbol => concat!("'", $spelling, "'"),)*
+                    $(Self::$other => $label,)*
+                }
+            }
+        }
+    };
+}
+
+token_kinds! {
+    keywords {
+        And "and" Break "break" Const "const" Continue "continue" Do "do" Else "else"
+        ElseIf "elseif" End "end" False "false" For "for" Function "function" Global "global"
+        Goto "goto" If "if" In "in" Local "local" Nil "nil" Not "not" Or "or" Repeat "repeat"
+        Return "return" Then "then" True "true" Until "until" While "while"
+    }
+    symbols {
+        Plus "+" Minus "-" Star "*" Slash "/" DoubleSlash "//" Percent "%" Caret "^" Hash "#"
+        Ampersand "&" Tilde "~" Pipe "|" ShiftLeft "<<" ShiftRight ">>"
+        UnsignedShiftLeft "<<<" UnsignedShiftRight ">>>"
+        Equal "==" NotEqual "~=" Less "<" LessEqual "<=" Greater ">" GreaterEqual ">=" Assign "="
+        OpenParen "(" CloseParen ")" OpenBrace "{" CloseBrace "}" OpenBracket "[" CloseBracket "]"
+        DoubleColon "::" Semicolon ";" Colon ":" Comma "," Dot "." Concat ".." Ellipsis "..."
+        Question "?" Coalesce "??" Arrow "->" Increment "++" Decrement "--"
+    }
+    others {
+        /// An operator joined to `=`, such as `+=`.
+        CompoundAssign "<assignment>"
+        /// A word that is not reserved. In Neyuki, any word after a `.`.
+        Name "<name>"
+        /// A numeral.
+        Number "<number>"
+        /// A quoted or long string.
+        String "<string>"
+        /// A backtick string without holes.
+        Template "<string>"
+        /// A backtick string up to its first hole.
+        TemplateHead "<string>"
+        /// The part of a backtick string between two holes.
+        TemplateMiddle "'}'"
+        /// A backtick string from the end of its last hole.
+        TemplateTail "'}'"
+        /// A comment, or the byte-order mark and `#!` line that may open a file.
+        Comment "<comment>"
+        /// A character that starts no token.
+        Stray "<symbol>"
+        /// A malformed string, numeral or comment.
+        Malformed "<error>"
+        /// The end of the text.
+        EndOfInput "<eof>"
+    }
+}
+
+impl TokenKind {
+    /// The kind of `word`, if either dialect reserves it.
+    #[inline]
+    pub(crate) fn of_word(word: &[u8], is_lua: bool) -> Self {
+        match word {
+            b"and" => Self::And,
+            b"break" => Self::Break,
+            b"const" if !is_lua => Self::Const,
+            b"continue" if !is_lua => Self::Continue,
+            b"do" => Self::Do,
+            b"else" => Self::Else,
+            b"elseif" => Self::ElseIf,
+            b"end" => Self::End,
+            b"false" => Self::False,
+            b"for" => Self::For,
+            b"function" => Self::Function,
+            b"global" if !is_lua => Self::Global,
+            b"goto" if is_lua => Self::Goto,
+            b"if" => Self::If,
+            b"in" => Self::In,
+            b"local" => Self::Local,
+            b"nil" => Self::Nil,
+            b"not" => Self::Not,
+            b"or" => Self::Or,
+            b"repeat" => Self::Repeat,
+            b"return" => Self::Return,
+            b"then" => Self::Then,
+            b"true" => Self::True,
+            b"until" => Self::Until,
+            b"while" => Self::While,
+            _ => Self::Name,
+        }
+    }
+
+    /// Whether this opens a bracket, or the first hole of a backtick string.
+    pub fn opens_bracket(self) -> bool {
+        matches!(self, Self::OpenParen | Self::OpenBrace | Self::OpenBracket | Self::TemplateHead)
+    }
+
+    /// Whether this closes what [`opens_bracket`](Self::opens_bracket) opens.
+    pub fn closes_bracket(self) -> bool {
+        matches!(
+            self,
+            Self::CloseParen | Self::CloseBrace | Self::CloseBracket | Self::TemplateTail
+        )
+    }
+
+    #[inline]
+    pub(crate) fn closes_block(self) -> bool {
+        matches!(self, Self::End | Self::Else | Self::ElseIf | Self::Until | Self::EndOfInput)
+    }
+
+    pub(crate) fn starts_string(self) -> bool {
+        matches!(self, Self::String | Self::Template | Self::TemplateHead)
+    }
+
+    pub(crate) fn starts_literal(self) -> bool {
+        self.starts_string()
+            || matches!(self, Self::Nil | Self::True | Self::False | Self::Number | Self::Minus)
+    }
+
+    pub(crate) fn starts_expression(self) -> bool {
+        use TokenKind::*;
+        self.starts_literal()
+            || matches!(
+                self,
+                Name | OpenParen | OpenBrace | Ellipsis | Function | Not | Hash | Tilde
+            )
+    }
+}
