@@ -48,24 +48,23 @@ impl Decimal {
 
     /// Reads `digits[.digits][e[sign]digits]`.
     fn read(text: &[u8]) -> Self {
-        let mut decimal = Self { digits: [0; MAX_DIGITS], len: 0, exponent: -1 };
-        let mut in_fraction = false;
-        for (index, &byte) in text.iter().enumerate() {
-            match byte {
-                b'.' => in_fraction = true,
-                b'e' => {
-                    let power = str::from_utf8(&text[index + 1..]).unwrap_or_default();
-                    decimal.exponent += power.parse().unwrap_or(0);
-                    break;
-                }
-                b'0' if decimal.len == 0 => decimal.exponent -= i32::from(in_fraction),
-                digit => {
-                    decimal.digits[decimal.len] = digit;
-                    decimal.len += 1;
-                    decimal.exponent += i32::from(!in_fraction);
-                }
-            }
-        }
+        let (mantissa, power) = split_at_byte(text, b'e');
+        let (whole, fraction) = split_at_byte(mantissa, b'.');
+        let power = match power {
+            [] => 0,
+            _ => String::from_utf8_lossy(power).parse().unwrap_or(0),
+        };
+        let (whole, zeros) = match whole {
+            b"0" => (&[][..], fraction.iter().take_while(|&&digit| digit == b'0').count()),
+            _ => (whole, 0),
+        };
+        let mut decimal = Self {
+            digits: [0; MAX_DIGITS],
+            len: whole.len() + fraction.len() - zeros,
+            exponent: power + whole.len() as i32 - zeros as i32 - 1,
+        };
+        decimal.digits[..whole.len()].copy_from_slice(whole);
+        decimal.digits[whole.len()..decimal.len].copy_from_slice(&fraction[zeros..]);
         decimal.truncate(decimal.len);
         decimal
     }
@@ -123,4 +122,10 @@ impl Decimal {
             out.extend(repeat_n(b'0', places.saturating_sub(leading_zeros + fraction.len())));
         }
     }
+}
+
+/// What comes before `separator`, and what comes after it if it is there.
+fn split_at_byte(text: &[u8], separator: u8) -> (&[u8], &[u8]) {
+    let index = text.iter().position(|&byte| byte == separator);
+    index.map_or((text, &[]), |index| (&text[..index], &text[index + 1..]))
 }

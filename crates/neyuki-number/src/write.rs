@@ -1,5 +1,7 @@
 //! Numbers as `tostring` shows them.
 
+use std::ops::Range;
+
 use neyuki_messages::Dialect;
 
 use crate::decimal::Decimal;
@@ -8,6 +10,9 @@ use crate::{FloatFormat, Notation, Number, float_to_integer};
 /// Lua's `%.14g`.
 const LUA_FORMAT: FloatFormat =
     FloatFormat { notation: Notation::General, precision: Some(14), alternate: false };
+
+/// Where the shortest text of a float with a fraction comes with no exponent to expand.
+const PLAIN_FRACTIONS: Range<f64> = 1e-4..1e15;
 
 /// Appends the text of `number`.
 pub fn write_number(out: &mut Vec<u8>, number: &Number, dialect: Dialect) {
@@ -40,6 +45,9 @@ pub fn write_float(out: &mut Vec<u8>, float: f64, dialect: Dialect) {
     match float_to_integer(magnitude) {
         Some(whole @ ..100_000_000_000_000) => write_integer(out, whole),
         _ if dialect.is_lua() || !float.is_finite() => LUA_FORMAT.write_magnitude(out, magnitude),
+        None if PLAIN_FRACTIONS.contains(&magnitude) => {
+            out.extend_from_slice(zmij::Buffer::new().format_finite(magnitude).as_bytes());
+        }
         _ => Decimal::shortest(magnitude).write_positional(out, 0),
     }
     if dialect.is_lua() && out[start..].iter().all(u8::is_ascii_digit) {

@@ -103,7 +103,8 @@ proptest! {
     #[test]
     fn digits_agree_with_the_standard_library(float in magnitude(), places in 0..22u8) {
         let (precision, exact) = (Some(places), usize::from(places));
-        prop_assert_eq!(show(&Float(float), Neyuki).parse(), Ok(float));
+        let shortest = show(&Float(float), Neyuki);
+        prop_assert_eq!((shortest.parse(), shortest.len()), (Ok(float), float.to_string().len()));
         prop_assert_eq!(format(Fixed, precision, false, float), format!("{float:.exact$}"));
         let parts = |text: String| {
             let (mantissa, exponent) = text.split_once('e').unwrap();
