@@ -54,6 +54,7 @@ macro_rules! sections {
 pub mod compiler;
 pub mod number;
 pub mod pattern;
+pub mod check;
 pub mod runtime;
 pub mod syntax;
 
@@ -61,6 +62,7 @@ sections! {
     number,
     pattern,
     compiler,
+    check,
     runtime,
     syntax,
 }

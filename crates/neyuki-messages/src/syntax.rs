@@ -46,7 +46,7 @@ messages! {
     /// A `<const>` or `<close>` variable is assigned.
     assignment_to_const(name) = "attempt to assign to const variable '{name}'";
     /// `break` or `continue` stands in no loop.
-    outside_loop(keyword, line) = "{keyword} outside a loop", lua = "{keyword} outside a loop at line {line}";
+    outside_loop(keyword, line) = "{keyword} outside a loop", lua = "{keyword} outside loop at line {line}";
     /// A `goto` names no label of a block around it.
     no_visible_label(name, line) = "no visible label '{name}' for <goto> at line {line}";
     /// A label has the name of a visible one.

@@ -1,7 +1,7 @@
 //! Labels, `goto`, `break` and `continue`.
 
 use foldhash::HashMap;
-use neyuki_messages::syntax;
+use neyuki_messages::{Message, syntax};
 
 use super::Resolver;
 use crate::ast::{Block, FunctionId, Label, StatementKind};
@@ -15,6 +15,8 @@ pub(super) struct Labels<'a> {
     /// The innermost entry for each name.
     innermost: HashMap<(FunctionId, Symbol), usize>,
     count: u32,
+    /// Jumps without a target. Lua reports them when their function ends.
+    dangling: Vec<(Message, Span)>,
 }
 
 struct Entry<'a> {
@@ -61,7 +63,7 @@ impl<'a> Resolver<'a> {
         let Some(&index) = self.labels.innermost.get(&(self.function.id, goto.name.symbol)) else {
             let name = self.names.text(goto.name.symbol);
             let message = syntax::no_visible_label(name, self.lines.line(goto.name.span.start));
-            return self.report(message, span, self.function.end);
+            return self.labels.dangling.push((message, span));
         };
         let entry = &mut self.labels.entries[index];
         goto.id.set(entry.label.id());
@@ -101,7 +103,15 @@ impl<'a> Resolver<'a> {
     pub(super) fn require_loop(&mut self, keyword: &str, span: Span) {
         if !self.function.in_loop {
             let message = syntax::outside_loop(keyword, self.lines.line(span.start));
-            self.report(message, span, self.function.end);
+            self.labels.dangling.push((message, span));
+        }
+    }
+
+    /// Reports the jumps that lead nowhere in the function that spans `function`.
+    pub(super) fn report_dangling(&mut self, function: Span) {
+        let first = self.labels.dangling.partition_point(|(_, jump)| jump.start < function.start);
+        for (message, jump) in self.labels.dangling.split_off(first) {
+            self.report(message, jump, function.end);
         }
     }
 }

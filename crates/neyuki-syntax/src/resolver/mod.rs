@@ -54,7 +54,7 @@ pub(crate) fn resolve(
         locals: Vec::new(),
         upcoming: Vec::new(),
         labels: Labels::default(),
-        function: FunctionState { id: FunctionId::MAIN, end: source.len() as u32, in_loop: false },
+        function: FunctionState { id: FunctionId::MAIN, in_loop: false },
         problems: Vec::new(),
     };
     let standard = NEYUKI_GLOBALS.iter().filter_map(|global| parsed.names.find(global));
@@ -66,6 +66,7 @@ pub(crate) fn resolve(
         resolver.declare_symbol(symbol, Span::default(), VariableKind::Environment);
     }
     resolver.block(&parsed.block);
+    resolver.report_dangling(parsed.block.span);
     (Variables(resolver.variables), resolver.problems)
 }
 
@@ -93,8 +94,6 @@ struct Resolver<'a> {
 #[derive(Clone, Copy)]
 struct FunctionState {
     id: FunctionId,
-    /// The offset after its `end`, where Lua notices a jump that leads nowhere.
-    end: u32,
     in_loop: bool,
 }
 

@@ -101,7 +101,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn function(&mut self, function: &'a Function<'a>) {
-        let inner = FunctionState { id: function.id, end: function.span.end, in_loop: false };
+        let inner = FunctionState { id: function.id, in_loop: false };
         let outer = mem::replace(&mut self.function, inner);
         self.open_scope();
         for parameter in function.parameters {
@@ -109,6 +109,7 @@ impl<'a> Resolver<'a> {
         }
         self.block(&function.body);
         self.close_scope();
+        self.report_dangling(function.span);
         self.function = outer;
     }
 
