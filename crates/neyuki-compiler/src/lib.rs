@@ -2,11 +2,14 @@
 #![forbid(unsafe_code)]
 
 pub mod bytecode;
+mod compile;
 mod disassemble;
 mod file;
+mod generate;
 mod program;
 mod verify;
 
+pub use compile::{CompileError, Options, compile, compile_chunk};
 pub use file::is_bytecode;
 pub use neyuki_messages::Dialect;
 pub use program::Program;

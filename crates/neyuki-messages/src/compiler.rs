@@ -6,7 +6,7 @@ messages! {
     /// A chunk passes one of the compiler's limits outside any function.
     limit_passed_in_main(things, limit) = "too many {things} (limit is {limit}) in main function";
     /// A statement stores to a `const` or to an enum's name.
-    const_assigned(name) = "cannot assign to const variable '{name}'", lua = "attempt to assign to const variable '{name}'";
+    const_assigned(name) = "cannot assign to const variable '{name}'";
     /// The bytes do not start as a bytecode file does.
     not_bytecode() = "bad binary format (not a Neyuki bytecode file)";
     /// A bytecode file ends early.

@@ -1,0 +1,98 @@
+//! Appends instructions, each with the line that Lua 5.4 would give it.
+//!
+//! A line hook reports each change of line, so the sequence of lines must be Lua's even where the
+//! instructions are not. An instruction that Lua lacks borrows a neighbour's line, and where only
+//! Lua has an instruction on some line, a harmless one stands in.
+
+use neyuki_syntax::Position;
+
+use super::Generator;
+use super::pool::Literal;
+use crate::bytecode::{Op, Site, Src, Target};
+
+impl Generator<'_, '_> {
+    /// The place of the next instruction.
+    pub(super) fn pc(&self) -> Target {
+        Target(self.code.len() as u32)
+    }
+
+    /// Emits `op` at the cursor.
+    pub(super) fn emit(&mut self, op: Op) {
+        self.emit_at(op, self.cursor);
+    }
+
+    pub(super) fn emit_at(&mut self, op: Op, offset: u32) {
+        let position = self.position(offset);
+        self.emit_with(op, position);
+    }
+
+    /// Emits `op` on the cursor's line, in the column of the earlier `offset` if that is on it.
+    pub(super) fn emit_near(&mut self, op: Op, offset: u32) {
+        let mut position = self.position(self.cursor);
+        let distance = self.cursor.saturating_sub(offset);
+        if distance < position.column {
+            position.column -= distance;
+        }
+        self.emit_with(op, position);
+    }
+
+    /// Emits `op` with the position of the instruction that will follow it.
+    pub(super) fn emit_leading(&mut self, op: Op) {
+        self.append(op, Position { line: 0, column: 0 });
+        self.unplaced += 1;
+    }
+
+    /// Emits `op` with the position of the instruction before it.
+    pub(super) fn emit_trailing(&mut self, op: Op) {
+        match self.sites.last() {
+            Some(&Site { line, column, .. }) if line > 0 => {
+                self.emit_with(op, Position { line, column });
+            }
+            _ => self.emit(op),
+        }
+    }
+
+    pub(super) fn emit_with(&mut self, op: Op, position: Position) {
+        let placed = self.sites.len() - std::mem::take(&mut self.unplaced);
+        for site in &mut self.sites[placed..] {
+            (site.line, site.column) = (position.line, position.column);
+        }
+        self.append(op, position);
+    }
+
+    fn append(&mut self, op: Op, Position { line, column }: Position) {
+        self.settle_arrivals();
+        let scope = match op {
+            Op::Call { func, .. } | Op::TailCall { func, .. } => self.frame.scope_of_call(func),
+            _ => self.frame.level.scope,
+        };
+        self.code.push(op);
+        self.sites.push(Site { line, column, scope });
+    }
+
+    /// Makes sure that control passes an instruction on the cursor's line here.
+    pub(super) fn report_line(&mut self) {
+        let line = self.line(self.cursor);
+        let is_on_line = self.sites.last().is_some_and(|site| site.line == line);
+        if self.is_reachable() && !(is_on_line && self.arriving.is_empty()) {
+            let (dst, src) = (self.top(), Src::Const(self.pool.unlisted(Literal::Nil)));
+            self.frame.cover(dst, 1);
+            self.emit(Op::Move { dst, src });
+        }
+    }
+
+    /// Whether the later `offset` is on the cursor's line.
+    pub(super) fn is_on_cursor_line(&mut self, offset: u32) -> bool {
+        offset.saturating_sub(self.cursor) < self.position(offset).column
+    }
+
+    pub(super) fn line(&mut self, offset: u32) -> u32 {
+        self.position(offset).line
+    }
+
+    fn position(&mut self, offset: u32) -> Position {
+        let position = self.chunk.lines.position_near(offset, self.line_hint);
+        self.line_hint = position.line;
+        position
+    }
+}
