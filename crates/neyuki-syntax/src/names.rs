@@ -17,31 +17,59 @@ impl Symbol {
 
 /// The words of one chunk.
 #[derive(Debug)]
-pub struct Names(Rodeo<Spur, RandomState>);
+pub struct Names {
+    words: Rodeo<Spur, RandomState>,
+    /// Short words met lately, each packed into an integer. Most words are found here, with one
+    /// multiplication and one comparison.
+    recent: Box<[Option<(u64, Symbol)>; 1 << RECENT_BITS]>,
+}
+
+const RECENT_BITS: u32 = 8;
+/// 2^64 divided by the golden ratio, which spreads keys over the top bits of a product.
+const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
 
 impl Names {
     pub(crate) fn new() -> Self {
-        Self(Rodeo::with_hasher(RandomState::default()))
+        let words = Rodeo::with_hasher(RandomState::default());
+        Self { words, recent: Box::new([None; 1 << RECENT_BITS]) }
     }
 
+    /// Interns the word in the first `length` bytes of `text`.
     #[inline]
+    pub(crate) fn intern_prefix(&mut self, text: &[u8], length: usize) -> Symbol {
+        let (Some(&bytes), 1..=8) = (text.first_chunk(), length) else {
+            return self.intern(&text[..length]);
+        };
+        // No word holds a zero byte, so the padding keeps words of different lengths apart.
+        let packed = u64::from_le_bytes(bytes) << (64 - 8 * length);
+        let slot = (packed.swap_bytes().wrapping_mul(SPREAD) >> (64 - RECENT_BITS)) as usize;
+        match self.recent[slot] {
+            Some((word, symbol)) if word == packed => symbol,
+            _ => {
+                let symbol = self.intern(&text[..length]);
+                self.recent[slot] = Some((packed, symbol));
+                symbol
+            }
+        }
+    }
+
     pub(crate) fn intern(&mut self, word: &[u8]) -> Symbol {
-        Symbol(self.0.get_or_intern(str::from_utf8(word).expect("words are ASCII")))
+        Symbol(self.words.get_or_intern(str::from_utf8(word).expect("words are ASCII")))
     }
 
     /// The text of `symbol`.
     #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
-        self.0.resolve(&symbol.0)
+        self.words.resolve(&symbol.0)
     }
 
     /// The symbol of `word`, if the chunk uses that word.
     pub fn find(&self, word: &str) -> Option<Symbol> {
-        self.0.get(word).map(Symbol)
+        self.words.get(word).map(Symbol)
     }
 
     /// How many different words there are.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.words.len()
     }
 }

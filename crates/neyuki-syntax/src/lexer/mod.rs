@@ -84,7 +84,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The next token, past any comments.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn token(&mut self) -> Token {
         loop {
             let token = self.token_or_comment();
@@ -110,7 +110,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn token_or_comment(&mut self) -> Token {
         self.skip_while(is_space);
         let start = self.at;
@@ -122,7 +122,7 @@ impl<'a> Lexer<'a> {
         token
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan(&mut self) -> TokenKind {
         let start = self.at;
         let Some(&first) = self.source.get(start) else { return EndOfInput };

@@ -257,7 +257,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Consumes the token at the cursor. The end of the input is never consumed.
-    #[inline(never)]
+    #[inline]
     fn advance(&mut self) -> Token {
         let token = self.token;
         if token.kind != EndOfInput {
@@ -319,7 +319,8 @@ impl<'a> Parser<'a, '_> {
             self.fail(syntax::expected(TokenKind::Name.label()));
             return Word { symbol: self.names.intern(b""), span };
         }
-        let symbol = self.names.intern(self.text(self.token));
+        let symbol =
+            self.names.intern_prefix(&self.source[span.start as usize..], span.range().len());
         self.advance();
         Word { symbol, span }
     }

@@ -42,7 +42,11 @@ impl<'a> Resolver<'a> {
             label.id.set(LabelId(labels.count));
             labels.count += 1;
             let key = (self.function.id, label.name.symbol);
-            let outer = labels.innermost.insert(key, labels.entries.len());
+            // A repeat within the block is passed over, so that no chain is longer than the nesting.
+            let outer = match labels.innermost.insert(key, labels.entries.len()) {
+                Some(repeat) if repeat >= mark => labels.entries[repeat].outer,
+                outer => outer,
+            };
             labels.entries.push(Entry { label, outer, first_goto: None });
         }
         mark

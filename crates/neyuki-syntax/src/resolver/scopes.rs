@@ -200,6 +200,7 @@ impl<'a> Resolver<'a> {
 
     /// Lets names refer to `name` before the walk reaches its declaration in the current block.
     pub(super) fn announce(&mut self, name: &'a Name, kind: VariableKind) {
+        self.withdraw(name);
         let outer = self.meanings[name.symbol.index()].upcoming.replace(self.upcoming.len() as u32);
         self.upcoming.push(Upcoming { name, kind, scope: self.scopes.len() - 1, outer });
     }
@@ -217,7 +218,6 @@ impl<'a> Resolver<'a> {
                 StatementKind::Function(FunctionStatement {
                     name, path: [], modifiers, ..
                 }) if !modifiers.is_global => {
-                    self.withdraw(name);
                     self.announce(name, VariableKind::Function);
                 }
                 StatementKind::Local(declaration) => {
