@@ -78,7 +78,8 @@ impl<'a> Generator<'a, '_> {
         if let Some(dst) = branch.result {
             self.store_expression(Place::Register(dst), keyword);
         }
-        self.jump()
+        // Lua tests the keyword, so no jump may be threaded past its line.
+        self.jump_if(Op::Jump { to: UNKNOWN }, self.cursor)
     }
 
     fn branch_on_logical(&mut self, chain: &Chain<'a>, branch: Branch) -> Jumps {

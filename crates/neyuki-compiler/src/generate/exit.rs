@@ -2,7 +2,7 @@
 //!
 //! A forward jump closes what it leaves where it lands, since only there is the level known.
 
-use neyuki_syntax::ast::{Label, Statement, StatementKind};
+use neyuki_syntax::ast::{Block, Label, Statement, StatementKind};
 
 use super::Generator;
 use super::frame::{Duties, Level};
@@ -65,14 +65,14 @@ impl Generator<'_, '_> {
         self.add_exit(statement, jumps);
     }
 
-    /// Whether the condition before `then_at` can jump straight to where `statement` leads. Lua
+    /// Whether the condition of `block` can jump straight to where its only `statement` leads. Lua
     /// reports the line of a `goto`, but never that of such a `break`.
-    pub(super) fn can_fuse_exit(&mut self, statement: &Statement<'_>, then_at: u32) -> bool {
+    pub(super) fn can_fuse_exit(&mut self, statement: &Statement<'_>, block: &Block<'_>) -> bool {
         match statement.kind {
             StatementKind::Break => true,
             StatementKind::Continue | StatementKind::Goto(_) => {
                 self.backward_label(statement).is_none()
-                    && self.line(then_at) == self.line(statement.span.start)
+                    && self.line(block.span.start) == self.line(block.span.end)
             }
             _ => false,
         }

@@ -39,7 +39,7 @@ impl<'a> Generator<'a, '_> {
             }
             ExprKind::Boolean(value) => self.unlisted(Literal::Bool(*value)),
             ExprKind::Varargs => {
-                Value::Computed(Op::Vararg { dst: UNDECIDED, count: Count::Fixed(1) }, at)
+                Value::Computed(Op::Vararg { dst: UNDECIDED, count: Count::Fixed(1) }, self.cursor)
             }
             _ => self.folded(expr).unwrap_or_else(|| self.nil()),
         }

@@ -158,6 +158,10 @@ impl<'a> Generator<'a, '_> {
         let src = self.source(value);
         match place {
             Place::Register(dst) => self.emit(Op::Move { dst, src }),
+            // Lua computes straight into the variable, with no instruction for the store.
+            Place::Cell(cell) if matches!(value, Value::Computed(Op::Binary { .. }, _)) => {
+                self.emit_trailing(Op::SetCell { cell, src });
+            }
             Place::Cell(cell) => self.emit(Op::SetCell { cell, src }),
             Place::Upvalue(upvalue) => self.emit(Op::SetUpvalue { upvalue, src }),
             Place::Global { name, at } => self.emit_near(Op::SetGlobal { name, src }, at),

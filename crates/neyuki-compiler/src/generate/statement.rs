@@ -64,7 +64,7 @@ impl<'a> Generator<'a, '_> {
         for (index, branch) in choice.branches.iter().enumerate() {
             let then_at = branch.block.span.start.saturating_sub(1);
             if let [only] = branch.block.statements
-                && self.can_fuse_exit(only, then_at)
+                && self.can_fuse_exit(only, &branch.block)
             {
                 let taken = self.branch(&branch.condition, Branch::on(true, then_at));
                 self.add_exit(only, taken);

@@ -142,6 +142,9 @@ impl<'a> Generator<'a, '_> {
         }
         if count != Count::Fixed(0) {
             self.emit(op);
+        } else if constructor.capacity > 0 {
+            // Lua stores its last items only now.
+            self.report_line();
         }
         Value::Register(constructor.table)
     }

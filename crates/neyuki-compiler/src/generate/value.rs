@@ -74,7 +74,8 @@ impl<'a> Generator<'a, '_> {
             Value::Computed(Op::Call { func, args, .. }, at) => {
                 self.emit_at(Op::Call { func, args, results: count }, at);
             }
-            _ => self.emit(Op::Vararg { dst, count }),
+            Value::Computed(Op::Vararg { .. }, at) => self.emit_at(Op::Vararg { dst, count }, at),
+            _ => unreachable!("only a call or `...` has several results"),
         }
         self.frame.cover(dst, 1);
     }
