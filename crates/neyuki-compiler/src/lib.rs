@@ -1,4 +1,4 @@
-//! Compiles Neyuki and Lua 5.4 source to verified, portable register bytecode.
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 pub mod bytecode;
@@ -7,6 +7,8 @@ mod disassemble;
 mod file;
 mod generate;
 mod program;
+#[cfg(test)]
+mod reference;
 mod verify;
 
 pub use compile::{CompileError, Options, compile, compile_chunk};
