@@ -64,6 +64,9 @@ fn debug_tables_agree(function: &Function) -> bool {
 fn check_instruction(function: &Function, pc: usize) -> Check {
     let op = &function.code[pc];
     require(operands_are_in(op, function), "an operand is out of range")?;
+    if is_self_contained(op) {
+        return Ok(());
+    }
     require(frame_needed(op, function) <= function.frame_size.into(), "it passes the frame's end")?;
     if let Some(Target(to)) = op.jump_target() {
         let may_go_back = matches!(op, Op::Jump { .. } | Op::ForLoop { .. } | Op::IterLoop { .. });
@@ -73,6 +76,25 @@ fn check_instruction(function: &Function, pc: usize) -> Check {
     check_open_list(&function.code, pc)?;
     check_pairing(&function.code, pc)?;
     check_counts(op, function)
+}
+
+/// Whether `op` is one of the common instructions that no rule but its operands' concerns.
+#[inline]
+fn is_self_contained(op: &Op) -> bool {
+    matches!(
+        op,
+        Op::Move { .. }
+            | Op::NewCell { .. }
+            | Op::GetCell { .. }
+            | Op::GetUpvalue { .. }
+            | Op::GetGlobal { .. }
+            | Op::GetEnv { .. }
+            | Op::GetIndex { .. }
+            | Op::SetIndex { .. }
+            | Op::Binary { .. }
+            | Op::Closure { .. }
+            | Op::ReturnOne { .. }
+    )
 }
 
 /// One past the highest register that an instruction implies.
@@ -116,15 +138,15 @@ fn open_list_before(code: &[Op], pc: usize) -> Option<Reg> {
 
 #[inline]
 fn check_open_list(code: &[Op], pc: usize) -> Check {
-    match (open_list_before(code, pc), code[pc].takes_open_list()) {
-        (None, None) => Ok(()),
-        (None, Some(_)) => Err("no open list is given to it"),
-        (Some(given), Some(taken)) => require(taken <= given, "its list starts above the open one"),
-        (Some(_), None) => {
-            let is_close = |op: &Op| matches!(op, Op::Close { .. });
-            require(is_close(&code[pc]) && !is_close(&code[pc - 1]), "it drops an open list")
-        }
+    if let Some(taken) = code[pc].takes_open_list() {
+        let given = open_list_before(code, pc).ok_or("no open list is given to it")?;
+        require(taken <= given, "its list starts above the open one")?;
     }
+    let is_taken = || match &code[pc + 1..] {
+        [Op::Close { .. }, taker, ..] | [taker, ..] => taker.takes_open_list().is_some(),
+        [] => false,
+    };
+    require(code[pc].gives_open_list().is_none() || is_taken(), "its open list is not taken")
 }
 
 /// Checks the instructions that only make sense with a partner.

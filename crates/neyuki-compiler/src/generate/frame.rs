@@ -47,6 +47,13 @@ impl Duties {
 }
 
 impl Frame {
+    /// An empty frame with the memory of this one, whose slots have been taken.
+    pub fn emptied(mut self) -> Self {
+        self.described.clear();
+        self.gaps.clear();
+        Self { level: Level::default(), top: 0, size: 0, ..self }
+    }
+
     /// Makes the frame reach `length` registers from `first` on.
     pub fn cover(&mut self, first: Reg, length: u16) {
         self.size = self.size.max(first.0 + length);

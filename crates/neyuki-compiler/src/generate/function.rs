@@ -7,7 +7,7 @@ use neyuki_syntax::{VariableId, ast};
 
 use super::place::Place;
 use super::value::Value;
-use super::{Generator, UNDECIDED, last};
+use super::{Buffers, Generator, UNDECIDED, last};
 use crate::Options;
 use crate::bytecode::{
     Capture, Child, DebugTables, Function, Op, Upvalue, UpvalueInfo, closable_registers,
@@ -15,6 +15,8 @@ use crate::bytecode::{
 
 const MAX_UPVALUES: usize = 10_000;
 const MAX_INSTRUCTIONS: usize = 1 << 28;
+/// The most items in a collection that is kept for the next function.
+const MAX_RECYCLED: usize = 1024;
 
 /// The outer variables that a function uses, each with the offset of its first use.
 type Uses = Vec<(VariableId, u32)>;
@@ -108,14 +110,23 @@ impl<'a> Generator<'a, '_> {
             key_lists: self.pool.take_key_lists(),
             first_line: self.first_line,
             last_line,
-            code: self.code.into(),
+            code: take_exact(&mut self.code),
             debug: DebugTables {
-                sites: self.sites.into(),
-                slots: self.frame.slots.into(),
+                sites: take_exact(&mut self.sites),
+                slots: take_exact(&mut self.frame.slots),
                 is_stripped: false,
             },
         };
+        // Emptying a hash table takes as long as it is large, so large ones are not kept.
+        if function.constants.len() + uses.len() <= MAX_RECYCLED {
+            self.recycle();
+        }
         (function, uses)
+    }
+
+    fn recycle(self: Box<Self>) {
+        let Self { shared, code, sites, frame, pool, upvalues, .. } = *self;
+        shared.spare.push(Buffers { code, sites, frame: frame.emptied(), pool, upvalues });
     }
 
     fn describe_upvalue(&self, id: VariableId) -> UpvalueInfo {
@@ -160,6 +171,16 @@ impl<'a> Generator<'a, '_> {
         }
         mem::take(&mut self.children).into_iter().map(|child| Arc::new(child.0)).collect()
     }
+}
+
+/// Empties `items`. A small vector keeps its memory, and a large one is not copied.
+fn take_exact<T>(items: &mut Vec<T>) -> Box<[T]> {
+    if items.len() > MAX_RECYCLED {
+        return mem::take(items).into();
+    }
+    let mut exact = Vec::with_capacity(items.len());
+    exact.append(items);
+    exact.into()
 }
 
 /// Sorts `items`, which are out of order only where evaluation does not follow the source. If any

@@ -56,6 +56,7 @@ pub(crate) fn generate(chunk: &Chunk<'_>, options: Options) -> Result<Function, 
         const_globals: HashSet::default(),
         is_unreachable: false,
         error: None,
+        spare: Vec::new(),
     };
     let main = Generator::new(chunk, &mut shared, Some(FunctionId::MAIN), 0).main(options);
     shared.error.map_or(Ok(main), Err)
@@ -64,7 +65,7 @@ pub(crate) fn generate(chunk: &Chunk<'_>, options: Options) -> Result<Function, 
 /// The state of the function being compiled.
 struct Generator<'a, 's> {
     chunk: &'a Chunk<'a>,
-    shared: &'s mut Shared,
+    shared: &'s mut Shared<'a>,
     /// `None` for an enum's constructor, which the tree does not number.
     id: Option<FunctionId>,
     first_line: u32,
@@ -91,12 +92,23 @@ struct Generator<'a, 's> {
 }
 
 /// The state of the whole chunk.
-struct Shared {
+struct Shared<'a> {
     homes: Vec<Home>,
     const_globals: HashSet<Symbol>,
     /// Whether a `return`, `break` or `continue` came earlier in an enclosing block.
     is_unreachable: bool,
     error: Option<(Message, Span)>,
+    spare: Vec<Buffers<'a>>,
+}
+
+/// The emptied collections of a finished function, which save the next one from growing its own.
+#[derive(Default)]
+struct Buffers<'a> {
+    code: Vec<Op>,
+    sites: Vec<Site>,
+    frame: Frame,
+    pool: Pool<'a>,
+    upvalues: IndexMap<VariableId, u32, RandomState>,
 }
 
 /// Where a variable lives.
@@ -110,20 +122,21 @@ struct Home {
 impl<'a, 's> Generator<'a, 's> {
     fn new(
         chunk: &'a Chunk<'a>,
-        shared: &'s mut Shared,
+        shared: &'s mut Shared<'a>,
         id: Option<FunctionId>,
         first_line: u32,
     ) -> Box<Self> {
+        let Buffers { code, sites, frame, pool, upvalues } = shared.spare.pop().unwrap_or_default();
         Box::new(Self {
             chunk,
             shared,
             id,
             first_line,
-            code: Vec::new(),
-            sites: Vec::new(),
-            frame: Frame::default(),
-            pool: Pool::default(),
-            upvalues: IndexMap::default(),
+            code,
+            sites,
+            frame,
+            pool,
+            upvalues,
             children: Vec::new(),
             cursor: 0,
             line_hint: first_line,

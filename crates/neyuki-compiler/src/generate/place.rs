@@ -151,13 +151,13 @@ impl<'a> Generator<'a, '_> {
     }
 
     pub(super) fn store(&mut self, place: Place, value: Value) {
-        if let Place::Register(dst) = place {
-            return self.move_to(value, dst);
-        }
         let mark = self.top();
-        let src = self.source(value);
+        let src = match place {
+            Place::Register(dst) => return self.move_to(value, dst),
+            _ => self.source(value),
+        };
         match place {
-            Place::Register(dst) => self.emit(Op::Move { dst, src }),
+            Place::Register(_) => {}
             // Lua computes straight into the variable, with no instruction for the store.
             Place::Cell(cell) if matches!(value, Value::Computed(Op::Binary { .. }, _)) => {
                 self.emit_trailing(Op::SetCell { cell, src });

@@ -77,7 +77,7 @@ fn tables_must_agree_with_the_function() {
 #[test]
 fn open_lists_must_be_taken_at_once() {
     check_op("return ...", "Vararg", FILLER, "no open list is given");
-    check_op("f(...)", "Call", FILLER, "it drops an open list");
+    check_op("f(...)", "Call", FILLER, "its open list is not taken");
     check_op("f(...)", "Vararg", Op::Vararg { dst: R0, count: Open }, "starts above");
     check_op("x = 1 return ...", "SetEnv", Op::Jump { to: Target(2) }, "it leads into a pair");
 }
@@ -89,8 +89,8 @@ fn control_must_keep_its_structure() {
     for name in ["ForPrep", "ForLoop", "IterPrep", "IterCall", "IterLoop"] {
         check_op("for i = 1, 2 do end for k in t do end", name, FILLER, "its partner is missing");
     }
-    let call = Op::Call { func: R0, args: Fixed(0), results: Fixed(0) };
-    check("return f()", |main| main.code[2] = call, "its partner is missing");
+    let taker = Op::NewArray { dst: R0, first: R0, count: Open, capacity: 0 };
+    check("return f()", |main| main.code[2] = taker, "its partner is missing");
 }
 
 #[test]
