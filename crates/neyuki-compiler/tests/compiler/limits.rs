@@ -23,6 +23,8 @@ fn the_deepest_nesting_that_parses_compiles() {
         ("x = ", "a or b and c == d .. e + -(", ")"),
         ("x = ", "a or b and c == d | e ~ f & g << h .. i + j * k ^ (", ")"),
         ("x = ", "`{", "}`"),
+        ("x = ", "a ^ function() a, b = 1, a ^ ", " end"),
+        ("x = ", "a .. function() for k in a, a ^ ", " do end end"),
         ("", "if a then ", " end"),
         ("", "for k in t do ", " end"),
         ("", "repeat ", " until a"),

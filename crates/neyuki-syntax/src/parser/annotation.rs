@@ -14,7 +14,7 @@ impl<'a> Parser<'a, '_> {
             return None;
         }
         let span = self.skip_annotation();
-        let parsed = types::parse_span(self.arena, self.source, span);
+        let parsed = types::parse_span(self.arena.0, self.source, span);
         if parsed.is_none() {
             self.complain(syntax::too_deep(MAX_NESTING), span);
         }

@@ -54,7 +54,7 @@ impl<'a> Parser<'a, '_> {
         let kind = match token.kind {
             T::Name | T::OpenParen => return self.suffixed(),
             T::Number => ExprKind::Number(self.text(token)),
-            T::String => ExprKind::String(self.lexer.string_value(self.arena)),
+            T::String => ExprKind::String(self.lexer.string_value(self.arena.0)),
             T::Nil => ExprKind::Nil,
             T::True => ExprKind::Boolean(true),
             T::False => ExprKind::Boolean(false),
@@ -91,13 +91,13 @@ impl<'a> Parser<'a, '_> {
     fn template(&mut self) -> &'a [Expr<'a>] {
         let mut parts = Vec::new();
         loop {
-            let text = self.lexer.string_value(self.arena);
+            let text = self.lexer.string_value(self.arena.0);
             let token = self.advance();
             if !text.is_empty() {
                 parts.push(Expr { kind: ExprKind::String(text), span: token.span });
             }
             if !matches!(token.kind, T::TemplateHead | T::TemplateMiddle) {
-                return self.arena.alloc_slice_fill_iter(parts);
+                return self.arena.slice(parts.into_iter());
             }
             let hole = self.enclosed(Self::expression);
             parts.push(Expr {

@@ -40,7 +40,7 @@ pub(crate) fn parse<'a>(
 ) -> Parsed<'a> {
     let mut lexer = Lexer::new(source, dialect);
     let mut parser = Parser {
-        arena,
+        arena: Nodes(arena),
         source,
         lines,
         is_lua: dialect.is_lua(),
@@ -62,7 +62,7 @@ pub(crate) fn parse<'a>(
 }
 
 struct Parser<'a, 'l> {
-    arena: &'a Arena,
+    arena: Nodes<'a>,
     source: &'a [u8],
     lines: &'l LineIndex,
     is_lua: bool,
@@ -155,7 +155,7 @@ impl<'a> Parser<'a, '_> {
         while let Some(node) = next(self) {
             T::stack(&mut self.stacks).push(node);
         }
-        self.arena.alloc_slice_fill_iter(T::stack(&mut self.stacks).drain(start..))
+        self.arena.slice(T::stack(&mut self.stacks).drain(start..))
     }
 
     /// Collects `first` and each further `item` that a comma announces.
@@ -329,4 +329,21 @@ impl<'a> Parser<'a, '_> {
 #[inline]
 fn unresolved(Word { symbol, span }: Word) -> Name {
     Name { symbol, span, binding: Binding::Global(GlobalKind::Unknown).into() }
+}
+
+/// The arena, behind calls that a debug build does not inline. Bumpalo's own are always inlined,
+/// which would add over a kilobyte to each frame of the recursion.
+#[derive(Clone, Copy)]
+struct Nodes<'a>(&'a Arena);
+
+impl<'a> Nodes<'a> {
+    #[inline]
+    fn alloc<T>(self, node: T) -> &'a T {
+        self.0.alloc(node)
+    }
+
+    #[inline]
+    fn slice<T>(self, nodes: impl ExactSizeIterator<Item = T>) -> &'a [T] {
+        self.0.alloc_slice_fill_iter(nodes)
+    }
 }

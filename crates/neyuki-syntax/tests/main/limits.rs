@@ -30,6 +30,7 @@ fn nesting_works_to_a_limit() {
         ["", "for a in b do ", "", " end"],
         ["", "return function() ", "", " end"],
         ["", "match x case 1: ", "", " end"],
+        ["", "a, b = 1, a ^ a ^ function() ", "", " end"],
         ["local a: ", "{", "int", "}"],
         ["local a: ", "int -> ", "int", ""],
     ] {
