@@ -1,0 +1,108 @@
+//! Where blocks come from.
+
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+
+use super::block::BLOCK_SIZE;
+
+const BLOCKS_PER_CHUNK: usize = 32;
+const CHUNK: Layout = match Layout::from_size_align(BLOCKS_PER_CHUNK * BLOCK_SIZE, BLOCK_SIZE) {
+    Ok(layout) => layout,
+    Err(_) => panic!("the block size is a power of two"),
+};
+/// Chunks held back so that a program can reach a safepoint after the system runs out.
+const RESERVE_CHUNKS: usize = 16;
+
+/// Asks the system for memory whose addresses fit in 47 bits, which NaN boxing relies on.
+pub(crate) fn system_allocate(layout: Layout) -> Option<NonNull<u8>> {
+    assert!(layout.size() > 0);
+    // SAFETY: the size is not zero.
+    let memory = NonNull::new(unsafe { alloc::alloc(layout) })?;
+    if (memory.addr().get() as u64 + layout.size() as u64) >> 47 != 0 {
+        // SAFETY: it was just allocated with this layout.
+        unsafe { alloc::dealloc(memory.as_ptr(), layout) };
+        return None;
+    }
+    Some(memory)
+}
+
+#[derive(Default)]
+pub(crate) struct Chunks {
+    chunks: Vec<NonNull<u8>>,
+    /// Last in, first out, so the nursery reuses blocks that are still in the cache.
+    free_blocks: Vec<NonNull<u8>>,
+    /// Never touched, so it costs address space only.
+    reserve: Vec<NonNull<u8>>,
+    pub is_exhausted: bool,
+}
+
+impl Chunks {
+    pub fn take_block(&mut self) -> NonNull<u8> {
+        loop {
+            if let Some(block) = self.free_blocks.pop() {
+                return block;
+            }
+            self.grow();
+        }
+    }
+
+    pub fn give_block(&mut self, block: NonNull<u8>) {
+        self.free_blocks.push(block);
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        if self.chunks.len() >= RESERVE_CHUNKS && !self.is_exhausted {
+            let missing = RESERVE_CHUNKS - self.reserve.len();
+            self.reserve.extend((0..missing).map_while(|_| system_allocate(CHUNK)));
+        }
+        let chunk = system_allocate(CHUNK).or_else(|| self.draw_on_reserve());
+        let Some(chunk) = chunk else { alloc::handle_alloc_error(CHUNK) };
+        self.chunks.push(chunk);
+        // SAFETY: every offset lies inside the chunk.
+        let blocks = (0..BLOCKS_PER_CHUNK).map(|index| unsafe { chunk.add(index * BLOCK_SIZE) });
+        self.free_blocks.extend(blocks.rev());
+    }
+
+    /// Hands the whole reserve back, so that the collector's own lists can grow too.
+    fn draw_on_reserve(&mut self) -> Option<NonNull<u8>> {
+        self.is_exhausted = true;
+        let chunk = self.reserve.pop();
+        self.reserve.drain(..).for_each(release);
+        chunk
+    }
+
+    /// Returns wholly free chunks to the system, once more than twice `wanted` bytes are free.
+    pub fn trim(&mut self, wanted: usize) {
+        let wanted_blocks = wanted / BLOCK_SIZE;
+        if self.free_blocks.len() <= 2 * wanted_blocks {
+            return;
+        }
+        let free = &mut self.free_blocks;
+        free.sort_unstable();
+        self.chunks.sort_unstable_by(|a, b| b.cmp(a));
+        self.chunks.retain(|&chunk| {
+            let first = free.partition_point(|&block| block < chunk);
+            let is_free = free.get(first + BLOCKS_PER_CHUNK - 1).is_some_and(|last| {
+                last.addr().get() - chunk.addr().get() == (BLOCKS_PER_CHUNK - 1) * BLOCK_SIZE
+            });
+            let is_released = is_free && free.len() >= wanted_blocks + BLOCKS_PER_CHUNK;
+            if is_released {
+                free.drain(first..first + BLOCKS_PER_CHUNK);
+                release(chunk);
+            }
+            !is_released
+        });
+    }
+}
+
+fn release(chunk: NonNull<u8>) {
+    // SAFETY: callers pass a chunk from `system_allocate` and forget it.
+    unsafe { alloc::dealloc(chunk.as_ptr(), CHUNK) };
+}
+
+impl Drop for Chunks {
+    fn drop(&mut self) {
+        self.chunks.drain(..).chain(self.reserve.drain(..)).for_each(release);
+    }
+}

@@ -1,0 +1,206 @@
+use std::ptr::NonNull;
+
+use foldhash::{HashMap, HashSet};
+
+use super::block::{Block, MAX_SMALL_SIZE};
+use super::header::{LARGE, YOUNG};
+use super::large::LargeCells;
+use super::{Header, Object};
+
+/// No object has this colour, so a heap check sends every visit down the slow path.
+const CHECKING: u8 = 3;
+
+/// Receives the pointers of the object that is being scanned.
+pub struct Tracer {
+    pub(crate) epoch: u8,
+    pub(crate) is_marking: bool,
+    /// Whether weak references are being resolved, rather than put off until the cycle ends.
+    pub(crate) is_atomic: bool,
+    pub(crate) is_exhaustive: bool,
+    /// Promoted objects, which this step must scan.
+    pub(crate) promoted: Vec<Object>,
+    /// Old objects that the major cycle must scan.
+    pub(crate) grey: Vec<Object>,
+    pub(crate) current: Option<Object>,
+    /// The objects with weak references that the major cycle has scanned.
+    pub(crate) weak_holders: HashSet<Object>,
+    /// Ephemeron values, by the key that they wait for.
+    pub(crate) waiting: HashMap<Object, Vec<Object>>,
+    /// Roughly the words scanned in this step.
+    pub(crate) work: usize,
+    checked: HashSet<Object>,
+}
+
+impl Tracer {
+    pub(crate) fn new(epoch: u8) -> Self {
+        Self {
+            epoch,
+            is_marking: false,
+            is_atomic: false,
+            is_exhaustive: false,
+            promoted: Vec::new(),
+            grey: Vec::new(),
+            current: None,
+            weak_holders: HashSet::default(),
+            waiting: HashMap::default(),
+            work: 0,
+            checked: HashSet::default(),
+        }
+    }
+
+    /// A tracer that changes nothing, and panics on reaching a cell that was not kept.
+    pub(crate) fn checker() -> Self {
+        Self::new(CHECKING)
+    }
+
+    /// Keeps `object` alive and scans it later.
+    #[inline(always)]
+    pub fn mark(&mut self, object: Object) {
+        if object.header().colour() != self.epoch {
+            self.shade(object);
+        }
+    }
+
+    /// Keeps an object alive that holds no pointers.
+    #[inline(always)]
+    pub fn mark_leaf(&mut self, object: Object) {
+        if object.header().colour() != self.epoch && self.epoch != CHECKING {
+            self.blacken(object);
+        }
+    }
+
+    #[inline]
+    fn shade(&mut self, object: Object) {
+        if self.epoch == CHECKING {
+            return self.check(object);
+        }
+        if object.header().colour() == YOUNG {
+            object.header().set(Header::NEEDS_BARRIER, true);
+            self.promoted.push(object);
+        } else {
+            self.grey.push(object);
+        }
+        self.blacken(object);
+    }
+
+    #[inline(always)]
+    fn blacken(&mut self, object: Object) {
+        object.header().paint(self.epoch);
+        // SAFETY: an `Object` is an allocated cell, and its header says of which sort.
+        unsafe { self.keep_cell(object.cast(), object.header().is(LARGE)) };
+    }
+
+    /// Keeps alive a blob of the object that is being scanned.
+    ///
+    /// # Safety
+    /// `blob` was allocated with `size` bytes and has not been freed.
+    #[inline(always)]
+    pub unsafe fn keep_blob(&mut self, blob: NonNull<u8>, size: usize) {
+        self.work += size / 8;
+        let is_large = size > MAX_SMALL_SIZE;
+        // SAFETY: the size tells which sort of cell the blob is.
+        unsafe {
+            if self.epoch == CHECKING {
+                assert!(is_large || Block::is_live(blob), "a reachable blob was freed");
+            } else {
+                self.keep_cell(blob, is_large);
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn keep_cell(&mut self, cell: NonNull<u8>, is_large: bool) {
+        // SAFETY: the caller passes an allocated cell of the stated sort.
+        unsafe {
+            if is_large {
+                LargeCells::keep(cell, self.epoch)
+            } else {
+                Block::keep(cell, self.is_marking)
+            }
+        }
+    }
+
+    /// Reports that the object being scanned has weak references. It is scanned again at the end
+    /// of the major cycle and then asked to clear the dead ones.
+    pub fn holds_weak_references(&mut self) {
+        if self.is_marking {
+            self.weak_holders.extend(self.current);
+        }
+    }
+
+    /// Visits a weak reference. Only a major cycle clears those, so a young target is promoted.
+    #[inline]
+    pub fn weak(&mut self, target: Object) {
+        if !self.is_atomic && target.header().is_young() {
+            self.mark(target);
+        }
+    }
+
+    /// Visits a pair whose `value` is alive only while its weak `key` is.
+    pub fn ephemeron(&mut self, key: Object, value: Object) {
+        self.weak(key);
+        if key.header().colour() == self.epoch {
+            self.mark(value);
+        } else if self.is_atomic {
+            self.waiting.entry(key).or_default().push(value);
+        } else {
+            self.weak(value);
+        }
+    }
+
+    /// Whether a major cycle is in progress. Caches that must keep nothing alive let go then.
+    #[inline]
+    pub fn is_major(&self) -> bool {
+        self.is_marking
+    }
+
+    /// Whether this collection must find all garbage, so that extra care is worth its time.
+    #[inline]
+    pub fn is_exhaustive(&self) -> bool {
+        self.is_exhaustive
+    }
+
+    /// Counts `words` of scanning outside blobs towards the step's budget.
+    #[inline]
+    pub fn charge(&mut self, words: usize) {
+        self.work += words;
+    }
+
+    #[cold]
+    fn check(&mut self, object: Object) {
+        assert!(!object.header().is_young(), "a reachable object was not promoted");
+        // SAFETY: blocks stay mapped between the step and its check, and this cell is small.
+        let is_live = object.header().is(LARGE) || unsafe { Block::is_live(object.cast()) };
+        assert!(is_live, "a reachable object was freed");
+        if self.checked.insert(object) {
+            self.promoted.push(object);
+        }
+    }
+}
+
+/// Tells the survivors of a step from the dead.
+#[derive(Clone, Copy, Debug)]
+pub struct Liveness {
+    pub(crate) epoch: u8,
+    /// Whether a major cycle has ended, so that old objects may be dead too.
+    pub is_major: bool,
+}
+
+impl Liveness {
+    /// Whether `object` is about to be freed.
+    #[inline]
+    pub fn is_dead(self, object: Object) -> bool {
+        let colour = object.header().colour();
+        if self.is_major { colour != self.epoch } else { colour == YOUNG }
+    }
+}
+
+/// A request to clear weak references to dead objects.
+#[derive(Clone, Copy, Debug)]
+pub struct Clearing {
+    /// Which objects are dead.
+    pub liveness: Liveness,
+    /// False on a first pass, before objects with finalizers are revived: weak values lose those
+    /// objects, but ephemeron keys keep them until the finalizer has run.
+    pub includes_keys: bool,
+}
