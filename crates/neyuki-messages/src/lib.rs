@@ -51,10 +51,10 @@ macro_rules! sections {
     };
 }
 
+pub mod check;
 pub mod compiler;
 pub mod number;
 pub mod pattern;
-pub mod check;
 pub mod runtime;
 pub mod syntax;
 

@@ -1,0 +1,136 @@
+//! A function's private instructions.
+
+use std::cell::{Cell, RefCell};
+use std::ptr::NonNull;
+
+use neyuki_compiler::bytecode::{Count, Op, Reg, Target};
+use neyuki_gc::raw::Liveness;
+
+use super::cache::FieldCache;
+use super::{Base, Cx, Form, Goto, Instr, Link, Pc, Proto, handlers, select};
+
+pub(crate) struct Code<'gc> {
+    /// One for each instruction of the bytecode, then the prologue of a variadic function.
+    instrs: Box<[Instr]>,
+    is_jump_target: Box<[bool]>,
+    /// Instructions point at these, so each is boxed.
+    #[expect(clippy::vec_box)]
+    pub(super) caches: RefCell<Vec<Box<FieldCache<'gc>>>>,
+    has_run: Cell<bool>,
+}
+
+impl<'gc> crate::Proto<'gc> {
+    /// The code of a function that has been entered.
+    #[inline(always)]
+    pub(super) fn code(self) -> &'gc Code<'gc> {
+        self.0.value().code.get().expect("a function is translated before it runs")
+    }
+
+    #[inline(always)]
+    pub(super) fn pc_at(self, index: usize) -> Pc {
+        let instrs = &*self.code().instrs;
+        assert!(index < instrs.len());
+        // SAFETY: the index is in bounds.
+        Pc(unsafe { NonNull::from(instrs).cast::<Instr>().add(index) })
+    }
+
+    #[inline(always)]
+    pub(super) fn index_of(self, pc: Pc) -> usize {
+        (pc.0.addr().get() - self.code().instrs.as_ptr().addr()) / size_of::<Instr>()
+    }
+
+    #[inline(always)]
+    pub(super) fn op_at(self, pc: Pc) -> Op {
+        self.function().code[self.index_of(pc)]
+    }
+
+    #[inline(always)]
+    pub(super) fn target(self, target: Target) -> Pc {
+        self.pc_at(target.0 as usize)
+    }
+
+    /// Makes every instruction decode itself again. Those that frames wait in keep the operands
+    /// that a return needs.
+    pub(crate) fn forget_specialisation(self) {
+        let Some(code) = self.0.code.get().filter(|code| code.has_run.replace(false)) else {
+            return;
+        };
+        for instr in &code.instrs[..self.function().code.len()] {
+            instr.handler.set(handlers::miss);
+            instr.form.set(Form::Unseen);
+        }
+        code.caches.take();
+    }
+}
+
+impl Proto {
+    /// Makes the private code, and points the function's entry at it.
+    pub(super) fn translate(self, cx: Cx) {
+        let ops = &self.function().code;
+        let mut is_jump_target = vec![false; ops.len()].into_boxed_slice();
+        ops.iter().filter_map(Op::jump_target).for_each(|to| is_jump_target[to.0 as usize] = true);
+        let undecoded = ops.iter().map(|_| Instr::new(handlers::miss, Link::One));
+        let instrs = undecoded.chain([Instr::new(handlers::enter_variadic, Link::Root)]).collect();
+        self.0.code.get_or_init(|| Code {
+            instrs,
+            is_jump_target,
+            caches: RefCell::default(),
+            has_run: Cell::new(false),
+        });
+
+        let (first, prologue) = (self.pc_at(0), self.pc_at(ops.len()));
+        prologue.y.set(first.to_bits());
+        self.0.entry.set(if self.function().is_variadic { prologue } else { first });
+        cx.live_code.borrow_mut().insert(self.id(), self);
+        // The list is weak, and only a major cycle prunes it.
+        cx.collector.tenure(self.object());
+    }
+
+    /// Gives an instruction the handler for its form.
+    pub(super) unsafe fn refresh(self, cx: Cx, index: usize) {
+        self.code().has_run.set(true);
+        self.pc_at(index).handler.set(select::handler(cx, self, index));
+    }
+
+    /// The register whose value a handler of instruction `index` gets as its last argument.
+    pub(super) fn register_in_last(self, index: usize) -> Option<Reg> {
+        if self.code().is_jump_target[index] {
+            return None;
+        }
+        match self.function().code[index.checked_sub(1)?] {
+            Op::Move { dst, .. }
+            | Op::GetCell { dst, .. }
+            | Op::GetUpvalue { dst, .. }
+            | Op::GetGlobal { dst, .. }
+            | Op::GetEnv { dst, .. }
+            | Op::GetIndex { dst, .. }
+            | Op::Binary { dst, .. }
+            | Op::Unary { dst, .. }
+            | Op::Not { dst, .. }
+            | Op::Length { dst, .. }
+            | Op::Call { func: dst, results: Count::Fixed(1), .. } => Some(dst),
+            _ => None,
+        }
+    }
+}
+
+impl Goto {
+    /// Goes to an instruction that did not get control from the one before it.
+    pub(super) unsafe fn resume(cx: Cx, pc: Pc, base: Base) -> Self {
+        let register = base.proto().register_in_last(base.proto().index_of(pc));
+        Self::with(cx, pc, base, register.map(|it| base.get(it.0.into())).unwrap_or_default())
+    }
+}
+
+impl crate::Cx<'_> {
+    /// Drops the dead from the list of code and from the inline caches. What those name is
+    /// tenured, so a minor collection has nothing to drop.
+    pub(crate) fn forget_dead_code(self, liveness: Liveness) {
+        if liveness.is_major {
+            self.live_code.borrow_mut().retain(|_, proto| {
+                proto.code().caches.borrow().iter().for_each(|cache| cache.forget_dead(liveness));
+                !liveness.is_dead(proto.object())
+            });
+        }
+    }
+}

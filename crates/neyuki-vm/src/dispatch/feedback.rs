@@ -1,0 +1,196 @@
+//! Widens an instruction to cover the operands that it is about to run on.
+
+use neyuki_compiler::bytecode::{Op, Src};
+
+use super::cache::{Entry, FieldCache};
+use super::execute::Operands;
+use super::iteration::Cursor;
+use super::{Base, Form, Pc, Value};
+use crate::Str;
+use crate::table::Shape;
+
+/// The kinds of operands that an instruction has met.
+pub(super) struct Seen;
+
+impl Seen {
+    pub const INTEGER: u8 = 1;
+    pub const FLOAT: u8 = 1 << 1;
+    pub const OTHER: u8 = 1 << 2;
+    /// The right operand's bits lie this far above the left's.
+    pub const RIGHT: u32 = 3;
+    /// The fast path could not give the result, as when that is too wide or a divisor is zero.
+    pub const UNUSUAL_RESULT: u8 = 1 << 6;
+    /// No operand: the instruction is Lua's.
+    pub const LUA: u8 = 1 << 7;
+
+    #[inline(always)]
+    pub fn of(lhs: Value, rhs: Value) -> u8 {
+        let kind = |value: Value| match value {
+            _ if value.is_small_integer() => Self::INTEGER,
+            _ if value.as_float().is_some() => Self::FLOAT,
+            _ => Self::OTHER,
+        };
+        kind(lhs) | kind(rhs) << Self::RIGHT
+    }
+}
+
+/// Records the operands, and gives the instruction another handler if they call for one.
+pub(super) unsafe fn observe(at: Operands) {
+    let Operands { cx, pc, base, proto } = at;
+    let old = pc.form.get();
+    let new = match proto.op_at(pc) {
+        _ if old == Form::Any => old,
+        Op::Binary { lhs, rhs, .. }
+        | Op::Compare { lhs, rhs, .. }
+        | Op::JumpCompare { lhs, rhs, .. } => numbers(at, lhs, rhs),
+        Op::Unary { src, .. } => numbers(at, Src::Reg(src), Src::Reg(src)),
+        Op::Call { func, .. } | Op::TailCall { func, .. } => callee(pc, at.register(func)),
+        Op::ForLoop { state, .. } => numeric_loop(old, base.add(state.0.into())),
+        Op::IterCall { state, .. } => match Cursor::of(base.add(state.0.into())).form() {
+            Some(form) => widen(old, form),
+            None => callee(pc, at.register(state)),
+        },
+        op => match at.access(op) {
+            Some(access) => match access.name {
+                Some(name) if access.is_store => store(at, access.object, name),
+                Some(name) => load(at, access.object, name),
+                None => item(old, access.object, access.key, access.is_store),
+            },
+            None => Form::Any,
+        },
+    };
+    if new != old {
+        pc.form.set(new);
+        proto.refresh(cx, proto.index_of(pc));
+    }
+}
+
+fn widen(old: Form, new: Form) -> Form {
+    if old == Form::Unseen || old == new { new } else { Form::Any }
+}
+
+unsafe fn numbers(at: Operands, lhs: Src, rhs: Src) -> Form {
+    let (old, seen) = (at.pc.form.get(), Seen::of(at.get(lhs), at.get(rhs)));
+    at.pc.note.update(|note| note | seen);
+    // An integer constant is converted once, so it does not keep floats from their fast path.
+    let is_float = |src| {
+        at.get(src).as_float().is_some()
+            || matches!(src, Src::Const(_)) && at.get(src).is_small_integer()
+    };
+    match old {
+        Form::Unseen if seen == Seen::INTEGER | Seen::INTEGER << Seen::RIGHT => Form::Integers,
+        Form::Unseen if is_float(lhs) && is_float(rhs) => Form::Floats,
+        _ => Form::Any,
+    }
+}
+
+unsafe fn callee(pc: Pc, function: Value) -> Form {
+    let (form, identity) = match (function.as_closure(), function.as_native()) {
+        (Some(closure), _) => (Form::OneFunction, closure.proto().id()),
+        (_, Some(native)) => (Form::OneIntrinsic, native.0.intrinsic as u64),
+        _ => return Form::Any,
+    };
+    match (pc.form.get(), form) {
+        (Form::Unseen, _) => {
+            pc.x.set(identity);
+            form
+        }
+        (old, _) if old == form && pc.x.get() == identity => old,
+        (Form::OneFunction | Form::Closures, Form::OneFunction) => Form::Closures,
+        _ => Form::Any,
+    }
+}
+
+unsafe fn numeric_loop(old: Form, state: Base) -> Form {
+    match [0, 1, 2].map(|offset| state.get(offset).as_small_integer()) {
+        [Some(_), Some(_), Some(step)] => {
+            widen(old, if step > 0 { Form::Upward } else { Form::Downward })
+        }
+        _ => Form::Any,
+    }
+}
+
+fn item(old: Form, object: Value, key: Value, is_store: bool) -> Form {
+    let index = key.unbiased() as usize;
+    // A store just past the end is how arrays grow, and no sign of other keys.
+    let is_item = |table: super::Table| {
+        index < table.item_capacity() || is_store && index <= table.item_capacity() + 1
+    };
+    widen(old, if object.as_table().is_some_and(is_item) { Form::Integers } else { Form::Any })
+}
+
+unsafe fn load(at: Operands, object: Value, name: Str<'static>) -> Form {
+    let Operands { cx, pc, proto, .. } = at;
+    let table = object.as_table();
+    let shape = table.map_or(Shape::NOT_A_TABLE, |table| table.shape());
+    if shape == Shape::DICTIONARY {
+        return widen(pc.form.get(), Form::HashedField);
+    }
+    let slot = cx.shapes.slot_of(shape, name);
+    let mut entry = Entry::new(shape, slot.map_or(Entry::NO_SLOT, |slot| slot as u32));
+    if table.zip(slot).is_none_or(|(table, slot)| table.field(slot).is_nil()) {
+        let metatable = cx.metatable(proto.dialect(), object);
+        match cx.watch_inherited(metatable, name) {
+            // Without an `__index`, only a table gives nil rather than an error.
+            Some(value) if table.is_some() || !value.is_nil() => {
+                (entry.metatable, entry.inherited) = (metatable.into(), value)
+            }
+            _ => return Form::Any,
+        }
+    }
+    remember(at, name, entry)
+}
+
+unsafe fn store(at: Operands, object: Value, name: Str<'static>) -> Form {
+    let Operands { cx, pc, .. } = at;
+    let Some(shape) = object.as_table().map(|table| table.shape()) else { return Form::Any };
+    if shape == Shape::DICTIONARY {
+        return widen(pc.form.get(), Form::HashedField);
+    }
+    let own = cx.shapes.slot_of(shape, name).map(|slot| Entry::new(shape, slot as u32));
+    let added = || {
+        let next_shape = cx.shapes.extend(cx, shape, name)?;
+        Some(Entry { next_shape, ..Entry::new(shape, shape.field_count() as u32) })
+    };
+    own.or_else(added).map_or(Form::Any, |entry| remember(at, name, entry))
+}
+
+/// Keeps one plain entry in the instruction itself, and moves to a cache for anything more.
+unsafe fn remember(
+    Operands { cx, pc, proto, .. }: Operands,
+    name: Str<'static>,
+    entry: Entry<'static>,
+) -> Form {
+    let is_plain = entry.metatable.as_bool().is_some() && entry.next_shape == entry.shape;
+    let old = pc.form.get();
+    if old == Form::Unseen && is_plain {
+        pc.x.set(u64::from(entry.shape.to_bits()) | u64::from(entry.slot) << 32);
+        return Form::OwnField;
+    } else if matches!(old, Form::Unseen | Form::OwnField) {
+        let cache = Box::new(FieldCache::new(name, proto.dialect()));
+        if old == Form::OwnField {
+            let (shape, slot) = pc.own_field();
+            cache.add(cx, Entry::new(shape, slot as u32));
+        }
+        let mut caches = proto.code().caches.borrow_mut();
+        caches.push(cache);
+        pc.x.set(std::ptr::from_ref(&*caches[caches.len() - 1]).expose_provenance() as u64);
+    } else if old != Form::CachedField {
+        return Form::Any;
+    }
+    if pc.cache().add(cx, entry) { Form::CachedField } else { Form::Any }
+}
+
+impl Pc {
+    /// The shape and slot of an instruction of the form [`Form::OwnField`].
+    #[inline(always)]
+    pub(super) fn own_field(self) -> (Shape, usize) {
+        (Shape::from_bits(self.x.get() as u32), (self.x.get() >> 32) as usize)
+    }
+
+    /// The cache of an instruction of the form [`Form::CachedField`].
+    #[inline(always)]
+    pub(super) unsafe fn cache(self) -> &'static FieldCache<'static> {
+        &*std::ptr::with_exposed_provenance(self.x.get() as usize)
+    }
+}

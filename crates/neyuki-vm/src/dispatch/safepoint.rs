@@ -1,0 +1,49 @@
+//! Where the collector runs and the limits are looked at: before calls and backward jumps.
+
+use neyuki_gc::raw::Effort;
+
+use super::stack::{position, stand_at};
+use super::unwind::throw;
+use super::{Base, Cx, Fault, Goto, Pc, Position, Result, call};
+use crate::Stop;
+use crate::native::Builtin;
+
+/// Serves the countdown before the instruction at `pc`, which then runs from its start.
+#[inline(never)]
+pub(super) unsafe fn poll(cx: Cx, pc: Pc, base: Base) -> Goto {
+    // The instruction will take its step again.
+    cx.collector.countdown.update(|left| left + 1);
+    match check(cx, Position::script(cx, pc, base)) {
+        Ok(at) if cx.collector.has_finalizable() && !cx.is_finalizing() => {
+            call::interrupt(cx, at, cx.builtin(Builtin::Finalize).into(), &[])
+        }
+        Ok(at) => Goto::resume(cx, pc, at.base),
+        Err(fault) => throw(cx, fault),
+    }
+}
+
+/// Collects if that is due, and fails if the program must stop. The stack may move.
+#[cold]
+pub(super) unsafe fn check(cx: Cx, at: Position) -> Result<Position> {
+    stand_at(cx, at);
+    if cx.collector.is_step_due() && cx.is_collector_running() {
+        collect(cx, Effort::Paced);
+    }
+    if cx.collector.is_over_limit() {
+        let was_refused = cx.collector.is_exhausted();
+        collect(cx, Effort::Full);
+        if cx.collector.is_over_limit() {
+            return Err(Stop::MemoryLimit.into());
+        } else if was_refused {
+            return Err(Fault::out_of_memory());
+        }
+    }
+    cx.check_limits()?;
+    Ok(position(cx))
+}
+
+/// Collects at the thread's position, which may move. Returns whether a major cycle ended.
+pub(super) unsafe fn collect(cx: Cx, effort: Effort) -> bool {
+    cx.running_thread().shrink(cx);
+    cx.collect(effort)
+}

@@ -1,0 +1,257 @@
+//! Script functions, and the cells that hold the variables they capture.
+
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::slice;
+
+use neyuki_gc::raw::{Header, Object, SizeClass};
+use neyuki_gc::{Trace, Tracer};
+
+use super::{Brand, Kind, Proto, Tag, Value};
+use crate::Cx;
+use crate::native::{Fault, Result};
+
+/// A function written in a script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Closure<'gc>(NonNull<ClosureData<'gc>>, Brand<'gc>);
+
+/// Followed by one cell for each of the prototype's upvalues; the header's `word` counts them.
+#[repr(C)]
+struct ClosureData<'gc> {
+    header: Header,
+    proto: Proto<'gc>,
+}
+
+/// A variable that a closure has captured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Cell<'gc>(NonNull<CellData<'gc>>, Brand<'gc>);
+
+/// The header's `word` is the id, or zero until that is asked for.
+#[repr(C)]
+struct CellData<'gc> {
+    header: Header,
+    value: std::cell::Cell<Value<'gc>>,
+}
+
+impl<'gc> Closure<'gc> {
+    /// A closure of `proto` whose upvalues are its own, and nil.
+    pub fn new(cx: Cx<'gc>, proto: Proto<'gc>) -> Result<'gc, Self> {
+        Self::capturing(cx, proto, |_| Ok(Cell::new(cx, Value::NIL)))
+    }
+
+    /// A closure of `proto` whose cells `capture` gives, by index.
+    pub(crate) fn capturing(
+        cx: Cx<'gc>,
+        proto: Proto<'gc>,
+        mut capture: impl FnMut(usize) -> Result<'gc, Cell<'gc>>,
+    ) -> Result<'gc, Self> {
+        let count = proto.function().upvalues.len();
+        let object = cx.collector.allocate_object(Self::size(count), Self::header(count));
+        let data = object.ok_or_else(Fault::out_of_memory)?.cast::<ClosureData<'gc>>();
+        let closure = Self(data, PhantomData);
+        // SAFETY: the object has room for the prototype and `count` cells, and all are written.
+        unsafe {
+            (&raw mut (*data.as_ptr()).proto).write(proto);
+            for index in 0..count {
+                closure.cell_slot(index).write(capture(index)?);
+            }
+        }
+        Ok(closure)
+    }
+
+    /// # Safety
+    /// `cell` is new and small, with room for the prototype's `count` upvalues. The caller writes
+    /// them all before the closure becomes reachable.
+    #[inline(always)]
+    pub(crate) unsafe fn initialise(cell: NonNull<u8>, proto: Proto<'gc>, count: usize) -> Self {
+        // SAFETY: passed on to the caller.
+        unsafe { cell.cast().write(ClosureData { header: Self::header(count), proto }) };
+        Self(cell.cast(), PhantomData)
+    }
+
+    pub(crate) const fn size(upvalues: usize) -> usize {
+        size_of::<ClosureData>() + upvalues * size_of::<Cell>()
+    }
+
+    #[inline(always)]
+    pub(crate) fn header(upvalues: usize) -> Header {
+        Header::new(Kind::Closure as u8, 0, [0; 2], upvalues as u32)
+    }
+
+    #[inline(always)]
+    fn data(self) -> &'gc ClosureData<'gc> {
+        // SAFETY: nothing is freed during `'gc`.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// The code that the closure runs.
+    #[inline(always)]
+    pub fn proto(self) -> Proto<'gc> {
+        self.data().proto
+    }
+
+    /// Where cell `index` is, if there are that many.
+    #[inline(always)]
+    pub(crate) fn cell_slot(self, index: usize) -> *mut Cell<'gc> {
+        self.0.as_ptr().wrapping_add(1).cast::<Cell<'gc>>().wrapping_add(index)
+    }
+
+    fn cells(self) -> &'gc [std::cell::Cell<Cell<'gc>>] {
+        let count = self.data().header.word.get() as usize;
+        // SAFETY: that many initialised cells follow.
+        unsafe { slice::from_raw_parts(self.cell_slot(0).cast(), count) }
+    }
+
+    /// The variable behind upvalue `index`.
+    pub fn upvalue(self, index: usize) -> Option<Cell<'gc>> {
+        self.cells().get(index).map(std::cell::Cell::get)
+    }
+
+    /// Makes upvalue `index` refer to another variable.
+    ///
+    /// # Panics
+    /// If there is no such upvalue.
+    pub fn join_upvalue(self, cx: Cx<'gc>, index: usize, cell: Cell<'gc>) {
+        // SAFETY: a closure is an object.
+        cx.collector.remember(unsafe { Object::new(self.0) });
+        self.cells()[index].set(cell);
+    }
+
+    /// # Safety
+    /// `object` is a closure of this heap.
+    #[inline(always)]
+    pub(crate) unsafe fn from_object(object: Object) -> Self {
+        Self(object.cast(), PhantomData)
+    }
+
+    pub(super) fn trace_content(self, tracer: &mut Tracer) {
+        self.proto().trace(tracer);
+        self.cells().iter().for_each(|cell| cell.get().trace(tracer));
+    }
+}
+
+impl<'gc> Cell<'gc> {
+    pub(crate) const CLASS: SizeClass = SizeClass::of(size_of::<CellData>()).unwrap();
+    /// Native code has built the content into itself.
+    pub(crate) const WATCHED: u8 = 1 << 1;
+
+    /// A variable that holds `value`.
+    #[inline]
+    pub fn new(cx: Cx<'gc>, value: Value<'gc>) -> Self {
+        // SAFETY: the cell is new and of the right class.
+        unsafe { Self::initialise(cx.collector.allocate_small(Self::CLASS), value) }
+    }
+
+    /// # Safety
+    /// `cell` is a new cell of [`Self::CLASS`].
+    #[inline(always)]
+    pub(crate) unsafe fn initialise(cell: NonNull<u8>, value: Value<'gc>) -> Self {
+        let header = Header::new(Kind::Cell as u8, 0, [0; 2], 0);
+        // SAFETY: passed on to the caller.
+        unsafe { cell.cast().write(CellData { header, value: value.into() }) };
+        Self(cell.cast(), PhantomData)
+    }
+
+    #[inline(always)]
+    fn data(self) -> &'gc CellData<'gc> {
+        // SAFETY: nothing is freed during `'gc`.
+        unsafe { self.0.as_ref() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn object(self) -> Object {
+        // SAFETY: a cell is an object.
+        unsafe { Object::new(self.0) }
+    }
+
+    /// # Safety
+    /// `object` is a cell of this heap.
+    #[inline(always)]
+    pub(crate) unsafe fn from_object(object: Object) -> Self {
+        Self(object.cast(), PhantomData)
+    }
+
+    /// The variable's value.
+    #[inline(always)]
+    pub fn get(self) -> Value<'gc> {
+        self.data().value.get()
+    }
+
+    /// Assigns the variable.
+    #[inline]
+    pub fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
+        if value.is_unmarked(cx) {
+            cx.collector.remember(self.object());
+        }
+        self.data().value.set(value);
+    }
+
+    /// Assigns the variable, unless that calls for more than a plain write.
+    #[inline(always)]
+    pub(crate) fn try_set(self, cx: Cx<'gc>, value: Value<'gc>) -> bool {
+        let header = &self.data().header;
+        let is_plain = !header.has(Self::WATCHED | Header::NEEDS_BARRIER)
+            || !header.has(Self::WATCHED) && !value.is_unmarked(cx);
+        if is_plain {
+            self.data().value.set(value);
+        }
+        is_plain
+    }
+
+    /// A number that identifies the variable for its life, and is no address.
+    pub fn id(self, cx: Cx<'gc>) -> u32 {
+        let id = &self.data().header.word;
+        if id.get() == 0 {
+            cx.last_cell_id.update(|last| last.wrapping_add(1).max(1));
+            id.set(cx.last_cell_id.get());
+        }
+        id.get()
+    }
+
+    /// The cell as the content of a captured local's register.
+    #[inline(always)]
+    pub(crate) fn to_register(self) -> Value<'gc> {
+        // SAFETY: the tag and the kind name the layout.
+        unsafe { Value::from_object(Tag::Other, self.object()) }
+    }
+}
+
+impl<'gc> Value<'gc> {
+    /// The value as a script function, if it is one.
+    #[inline(always)]
+    pub fn as_closure(self) -> Option<Closure<'gc>> {
+        // SAFETY: the tag names the layout.
+        self.object_tagged(Tag::Closure).map(|object| unsafe { Closure::from_object(object) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_cell(self) -> Option<Cell<'gc>> {
+        // SAFETY: the kind names the layout.
+        self.object_of_kind(Kind::Cell).map(|object| unsafe { Cell::from_object(object) })
+    }
+}
+
+impl<'gc> From<Closure<'gc>> for Value<'gc> {
+    #[inline(always)]
+    fn from(closure: Closure<'gc>) -> Self {
+        // SAFETY: the tag names the layout.
+        unsafe { Self::from_object(Tag::Closure, Object::new(closure.0)) }
+    }
+}
+
+// SAFETY: the one pointer is reported.
+unsafe impl Trace for Closure<'_> {
+    fn trace(&self, tracer: &mut Tracer) {
+        Value::from(*self).trace(tracer);
+    }
+}
+
+// SAFETY: the one pointer is reported.
+unsafe impl Trace for Cell<'_> {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.mark(self.object());
+    }
+}

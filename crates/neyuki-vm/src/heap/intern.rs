@@ -1,0 +1,135 @@
+//! The set of short strings, which does not keep them alive.
+
+use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, Hasher};
+use std::ptr;
+
+use hashbrown::HashTable;
+use neyuki_gc::Tracer;
+use neyuki_gc::raw::{Collector, Header, Liveness, Object, SizeClass};
+
+use super::string::{MAX_SHORT_LENGTH, short_bytes};
+use super::{Kind, Str};
+use crate::Cx;
+
+pub(crate) struct Interner {
+    /// The string of each byte, then the empty string. These skip hashing and never die.
+    tiny: [Cell<Option<Object>>; 257],
+    sets: RefCell<Sets>,
+}
+
+/// Most strings die young. Keeping those apart lets a minor collection empty their set at once.
+#[derive(Default)]
+struct Sets {
+    young: HashTable<Object>,
+    old: HashTable<Object>,
+}
+
+impl Default for Interner {
+    fn default() -> Self {
+        Self { tiny: [const { Cell::new(None) }; 257], sets: RefCell::default() }
+    }
+}
+
+impl<'gc> Cx<'gc> {
+    /// The string of one byte.
+    #[inline(always)]
+    pub fn byte_string(self, byte: u8) -> Str<'gc> {
+        self.tiny_string(byte.into())
+    }
+
+    /// The empty string.
+    #[inline(always)]
+    pub fn empty_string(self) -> Str<'gc> {
+        self.tiny_string(256)
+    }
+
+    #[inline(always)]
+    fn tiny_string(self, index: usize) -> Str<'gc> {
+        let object = self.strings.tiny[index].get().unwrap_or_else(|| self.new_tiny_string(index));
+        // SAFETY: the list holds short strings, and is a root.
+        unsafe { Str::from_short(object) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn new_tiny_string(self, index: usize) -> Object {
+        let object = allocate(&self.collector, u8::try_from(index).ok().as_slice(), 0);
+        self.strings.tiny[index].set(Some(object));
+        object
+    }
+
+    #[inline]
+    pub(super) fn intern(self, bytes: &[u8]) -> Str<'gc> {
+        match bytes {
+            [] => self.empty_string(),
+            [byte] => self.byte_string(*byte),
+            _ => self.intern_hashed(bytes),
+        }
+    }
+
+    fn intern_hashed(self, bytes: &[u8]) -> Str<'gc> {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(bytes);
+        let hash = hasher.finish() as u32;
+        // SAFETY: the sets hold short strings, and lose them before they are freed.
+        let is_same = |object: &Object| unsafe {
+            object.header().word.get() == hash && short_bytes(*object) == bytes
+        };
+        let Sets { young, old } = &mut *self.strings.sets.borrow_mut();
+        let known = old.find(spread(hash), is_same).or_else(|| young.find(spread(hash), is_same));
+        let object = known.copied().unwrap_or_else(|| {
+            let object = allocate(&self.collector, bytes, hash);
+            young.insert_unique(spread(hash), object, stored_hash);
+            object
+        });
+        // SAFETY: as above.
+        unsafe { Str::from_short(object) }
+    }
+}
+
+#[inline]
+fn allocate(collector: &Collector, bytes: &[u8], hash: u32) -> Object {
+    assert!(bytes.len() <= MAX_SHORT_LENGTH);
+    let class = SizeClass::of(size_of::<Header>() + bytes.len()).expect("a short string is small");
+    let cell = collector.allocate_small(class).cast::<Header>();
+    // SAFETY: the cell is new and has room for the header and the bytes.
+    unsafe {
+        cell.write(Header::new(Kind::ShortString as u8, 0, [bytes.len() as u8, 0], hash));
+        ptr::copy_nonoverlapping(bytes.as_ptr(), cell.add(1).cast().as_ptr(), bytes.len());
+        Object::new(cell)
+    }
+}
+
+/// The table takes its position from the low bits and its tag from the high ones.
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+fn stored_hash(object: &Object) -> u64 {
+    spread(object.header().word.get())
+}
+
+impl Interner {
+    pub(super) fn trace(&self, tracer: &mut Tracer) {
+        self.tiny.iter().filter_map(Cell::get).for_each(|object| tracer.mark_leaf(object));
+    }
+
+    pub(super) fn forget_dead(&self, liveness: Liveness) {
+        let Sets { young, old } = &mut *self.sets.borrow_mut();
+        if liveness.is_major {
+            old.retain(|object| !liveness.is_dead(*object));
+            if old.len() < old.capacity() / 8 {
+                old.shrink_to(old.len() * 2, stored_hash);
+            }
+        }
+        let made = young.len();
+        for object in young.drain().filter(|object| !liveness.is_dead(*object)) {
+            old.insert_unique(stored_hash(&object), object, stored_hash);
+        }
+        if made < young.capacity() / 8 {
+            young.shrink_to(made * 2, stored_hash);
+        }
+    }
+}

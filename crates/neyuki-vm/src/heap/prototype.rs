@@ -1,0 +1,150 @@
+//! A compiled function as one VM holds it: its constants as values, and its private code.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use neyuki_compiler::Program;
+use neyuki_compiler::bytecode::{Const, Constant, Function};
+use neyuki_gc::raw::Object;
+use neyuki_gc::{Gc, Trace, Tracer};
+use neyuki_messages::Dialect;
+
+use super::Value;
+use crate::Cx;
+use crate::dispatch::{Code, Pc};
+use crate::native::Result;
+
+/// The code that the closures of one function share.
+#[derive(Clone, Copy, Debug, Trace)]
+#[repr(transparent)]
+pub struct Proto<'gc>(pub(crate) Gc<'gc, Prototype<'gc>>);
+
+/// A program as it was loaded into a VM.
+#[derive(Debug)]
+pub struct Chunk {
+    /// The compiled code, with its name and dialect.
+    pub program: Program,
+    /// Whether the debug functions see its functions as native.
+    pub is_sealed: bool,
+}
+
+#[repr(C)]
+pub(crate) struct Prototype<'gc> {
+    /// The instruction that a call starts at.
+    pub entry: Cell<Pc>,
+    /// Never reused within a VM, so call sites can remember it without keeping anything alive.
+    pub id: u64,
+    pub frame_size: usize,
+    pub params: usize,
+    /// Made at the first call.
+    pub code: OnceCell<Code<'gc>>,
+    pub function: Arc<Function>,
+    pub dialect: Dialect,
+    constants: Box<[Cell<Value<'gc>>]>,
+    children: Box<[Proto<'gc>]>,
+    chunk: Rc<Chunk>,
+}
+
+impl<'gc> Proto<'gc> {
+    /// Loads a chunk's main function. It recurses as deep as functions nest, which is verified.
+    pub fn load(cx: Cx<'gc>, chunk: Chunk) -> Result<'gc, Self> {
+        let main = chunk.program.main().clone();
+        Self::new(cx, &main, &Rc::new(chunk))
+    }
+
+    fn new(cx: Cx<'gc>, function: &Arc<Function>, chunk: &Rc<Chunk>) -> Result<'gc, Self> {
+        let constant = |constant: &Constant| {
+            Ok(Cell::new(match constant {
+                Constant::Nil => Value::NIL,
+                Constant::Bool(flag) => (*flag).into(),
+                Constant::Number(number) => cx.number(number.clone()),
+                Constant::String(bytes) => cx.string(bytes)?.into(),
+            }))
+        };
+        let child = |child| Self::new(cx, child, chunk);
+        cx.last_proto_id.update(|id| id + 1);
+        let prototype = Prototype {
+            entry: Cell::new(Pc::untranslated()),
+            id: cx.last_proto_id.get(),
+            frame_size: function.frame_size.into(),
+            params: function.params.into(),
+            code: OnceCell::new(),
+            function: function.clone(),
+            dialect: chunk.program.dialect(),
+            constants: function.constants.iter().map(constant).collect::<Result<_>>()?,
+            children: function.children.iter().map(child).collect::<Result<_>>()?,
+            chunk: chunk.clone(),
+        };
+        let proto = Gc::new(cx.mutation(), prototype);
+        proto.set_external_size(
+            cx.mutation(),
+            64 * (function.code.len() + function.constants.len()),
+        );
+        Ok(Self(proto))
+    }
+
+    /// A number that no other prototype of this VM has, or will have.
+    #[inline(always)]
+    pub fn id(self) -> u64 {
+        self.0.id
+    }
+
+    /// The portable code and its debug tables.
+    #[inline(always)]
+    pub fn function(self) -> &'gc Arc<Function> {
+        &self.0.value().function
+    }
+
+    /// The chunk that the function is written in.
+    pub fn chunk(self) -> &'gc Chunk {
+        &self.0.value().chunk
+    }
+
+    /// The dialect that the function is written in.
+    #[inline(always)]
+    pub fn dialect(self) -> Dialect {
+        self.0.dialect
+    }
+
+    /// The functions written directly inside this one.
+    #[inline]
+    pub fn children(self) -> &'gc [Self] {
+        &self.0.value().children
+    }
+
+    /// The current value of a constant.
+    #[inline]
+    pub fn constant(self, index: Const) -> Value<'gc> {
+        self.0.constants[index.0 as usize].get()
+    }
+
+    /// Replaces a constant, in running frames too.
+    pub fn set_constant(self, cx: Cx<'gc>, index: Const, value: Value<'gc>) {
+        cx.collector.remember(self.object());
+        self.0.constants[index.0 as usize].set(value);
+        self.forget_specialisation();
+    }
+
+    #[inline(always)]
+    pub(crate) fn object(self) -> Object {
+        // SAFETY: the object is used only under this heap's brand.
+        unsafe { self.0.object() }
+    }
+}
+
+impl PartialEq for Proto<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(other.0)
+    }
+}
+
+// SAFETY: constants change only under the barrier in `set_constant`. The code holds copies of
+// constants and children, and caches that `Code::forget_dead` clears.
+unsafe impl Trace for Prototype<'_> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.charge(self.constants.len());
+        self.constants.iter().for_each(|constant| constant.get().trace(tracer));
+        self.children.trace(tracer);
+    }
+}
