@@ -56,11 +56,13 @@ pub mod compiler;
 pub mod number;
 pub mod pattern;
 pub mod runtime;
+pub mod string;
 pub mod syntax;
 
 sections! {
     number,
     pattern,
+    string,
     compiler,
     check,
     runtime,

@@ -4,12 +4,13 @@
 mod base;
 mod module;
 mod string;
+mod utf8;
 
 pub use module::Module;
 use neyuki_vm::native::Result;
 use neyuki_vm::{Cx, Dialect, Library, Table};
 
-static MODULES: &[&Module] = &[&base::MODULE, &string::MODULE];
+static MODULES: &[&Module] = &[&base::MODULE, &string::MODULE, &utf8::MODULE];
 
 /// The standard library.
 pub struct Standard;

@@ -164,7 +164,12 @@ impl<'gc> Cx<'gc> {
             match self.tostring(dialect, operands[index])? {
                 Outcome::Value(text) => operands[index] = text,
                 Outcome::Call(call) => {
-                    return Ok(Joined::Pending { call, index, remaining: count, is_tostring: true });
+                    return Ok(Joined::Pending {
+                        call,
+                        index,
+                        remaining: count,
+                        is_tostring: true,
+                    });
                 }
             }
         }
