@@ -214,6 +214,10 @@ impl Matcher {
                 let inside = |at| pattern.class(class).contains(*subject.get(at).unwrap_or(&0));
                 ((inside(at) && !inside(at.wrapping_sub(1))).then_some(0), 0)
             }
+            Item::UpToTrailing(class) => {
+                let last = rest.iter().rposition(|&byte| !pattern.class(class).contains(byte));
+                (Some(last.map_or(0, |last| last + 1)), 0)
+            }
             Item::Malformed(ref fault) => return Err(fault.clone()),
             _ => (None, 0),
         };

@@ -73,6 +73,8 @@ pub(crate) enum Item {
         class: ClassId,
         unfollowable: ClassId,
     },
+    /// `.-` before a run of this class that must reach the end, which is found from there.
+    UpToTrailing(ClassId),
     Save(u8),
     BackReference(u8),
     Balanced(u8, u8),
@@ -187,9 +189,24 @@ impl Pattern {
             Count::Optional if disjoint || follow.certain => Item::Maybe(class),
             Count::Optional => Item::Optional(class),
             _ if disjoint => Item::Run { class, least },
+            Count::Fewest
+                if set == ByteSet::ALL
+                    && let Some(run) = self.trailing_run() =>
+            {
+                Item::UpToTrailing(run)
+            }
             Count::Fewest => Item::Lazy { class, unfollowable: self.intern(set & !follow.bytes) },
             _ if follow.certain => Item::Run { class, least },
             _ => Item::Greedy { class, least, follow: self.intern(follow.bytes) },
+        }
+    }
+
+    /// The class of the items compiled so far, if they are just a run and then the end.
+    fn trailing_run(&self) -> Option<ClassId> {
+        let mut later = self.items.iter().rev().filter(|item| !matches!(item, Item::Save(_)));
+        match (later.next()?, later.next()?) {
+            (Item::Run { class, least: 0 }, Item::End) => Some(*class),
+            _ => None,
         }
     }
 

@@ -4,7 +4,7 @@ mod reference;
 
 use std::ops::ControlFlow;
 
-use neyuki_pattern::{Caret, Error, Matcher, Pattern};
+use neyuki_pattern::{Capture, Caret, Error, Matcher, Pattern};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -137,9 +137,16 @@ fn brackets_and_dashes_can_be_members_of_a_set() {
 #[test]
 fn a_failing_search_that_begins_with_a_repetition_is_linear() {
     let subject = "a".repeat(100_000);
-    for text in ["(%w+)=", ".-x", ".*x", "a*b"] {
+    for text in ["(%w+)=", ".-x", ".*x", "a*b", ".-%s+$"] {
         assert_eq!(find(text, &subject), Ok(None), "{text}");
     }
+}
+
+#[test]
+fn trimming_is_linear() {
+    let gap = " ".repeat(100_000);
+    let (_, captures) = find("^%s*(.-)%s*$", &format!(" a{gap}b ")).unwrap().unwrap();
+    assert_eq!(captures, [Capture::Text(1..gap.len() + 3)]);
 }
 
 #[test]
