@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(Vm::new().run(
         |cx| {
             cx.set_gc_stress(std::env::args().any(|argument| argument == "--gc-stress"));
-            cx.add_library(neyuki_stdlib::Standard)?;
+            cx.add_library(neyuki_stdlib::full(Default::default()))?;
             Ok(cx.call(cx.load(&program)?, &[]))
         },
         |_, _| (),

@@ -1,22 +1,77 @@
 //! The standard libraries of Neyuki and Lua 5.4.
+//!
+//! A library is a value to add to a VM: [`pure`] for scripts that must not reach the system, and
+//! [`full`] for everything.
+//!
+//! ```
+//! use neyuki_vm::{Dialect, Vm};
+//!
+//! let program = neyuki_compiler::compile(b"return type(1)", "=example", Dialect::Lua)?;
+//! let name = Vm::new().run(
+//!     |cx| {
+//!         cx.add_library(neyuki_stdlib::pure())?;
+//!         Ok(cx.call(cx.load(&program)?, &[]))
+//!     },
+//!     |_, results| results[0].as_string().map(|name| name.to_text().into_owned()),
+//! )?;
+//! assert_eq!(name.as_deref(), Some("number"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![forbid(unsafe_code)]
 
 mod base;
 mod module;
+mod options;
+mod streams;
 mod string;
 mod utf8;
 
-pub use module::Module;
+use std::rc::Rc;
+
+pub use module::{Listing, Module, Place};
 use neyuki_vm::native::Result;
 use neyuki_vm::{Cx, Dialect, Library, Table};
+pub use options::{Checker, Options};
+pub use streams::flush;
 
-static MODULES: &[&Module] = &[&base::MODULE, &string::MODULE, &utf8::MODULE];
+/// The modules that reach nothing outside the VM but the standard output and error.
+static PURE: &[Listing] = &[
+    // Each is listed with its place in Neyuki, and then in Lua.
+    Listing::new(&base::MODULE, Place::Global, Place::Global),
+    Listing::new(&string::MODULE, Place::Global, Place::Global),
+    Listing::new(&utf8::MODULE, Place::Global, Place::Global),
+];
 
-/// The standard library.
-pub struct Standard;
+/// The modules that only [`full`] has. One with the name of an earlier module adds to its table.
+static SYSTEM: &[Listing] = &[];
+
+/// The library without files, processes, the environment, bytecode loading or waiting on a clock.
+pub fn pure() -> Standard {
+    Standard { options: None }
+}
+
+/// The whole library.
+pub fn full(options: Options) -> Standard {
+    Standard { options: Some(Rc::new(options)) }
+}
+
+/// The declarations of the whole library. Several may share a name, and then make up one table.
+pub fn modules() -> impl Iterator<Item = &'static Listing> {
+    PURE.iter().chain(SYSTEM)
+}
+
+/// The standard library, as [`pure`] or [`full`] chose it.
+#[derive(Clone)]
+pub struct Standard {
+    options: Option<Rc<Options>>,
+}
 
 impl Library for Standard {
     fn install<'gc>(&self, cx: Cx<'gc>, dialect: Dialect, globals: Table<'gc>) -> Result<'gc, ()> {
-        MODULES.iter().try_for_each(|module| module.install(cx, dialect, globals))
+        let system = self.options.as_ref().map_or(&[][..], |options| {
+            options.adopt(cx);
+            SYSTEM
+        });
+        module::install(cx, dialect, globals, PURE.iter().chain(system))
     }
 }
