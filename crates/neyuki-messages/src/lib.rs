@@ -52,6 +52,7 @@ macro_rules! sections {
 }
 
 pub mod check;
+pub mod command;
 pub mod compiler;
 pub mod number;
 pub mod pattern;
@@ -65,6 +66,7 @@ sections! {
     string,
     compiler,
     check,
+    command,
     runtime,
     syntax,
 }

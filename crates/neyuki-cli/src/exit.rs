@@ -1,0 +1,48 @@
+//! How a command ends.
+
+use std::process::ExitCode;
+
+use neyuki_messages::Message;
+
+use crate::report;
+
+/// The result of a command, or of a step of one.
+pub type Result<T = ()> = std::result::Result<T, Exit>;
+
+/// Why a command stops short of success.
+#[derive(Debug)]
+pub enum Exit {
+    /// A failure that the user has yet to hear of.
+    Error(Message),
+    /// There is nothing more to say, and this is the exit status.
+    Status(i32),
+}
+
+impl Exit {
+    /// A failure that has been reported.
+    pub const FAILED: Self = Self::Status(1);
+    /// The status that shells give a program that Ctrl-C ended.
+    pub const INTERRUPTED: i32 = 130;
+
+    /// Says whatever is left to say, and gives the exit status.
+    pub fn report(self) -> i32 {
+        match self {
+            Self::Error(message) => {
+                report::error(&message);
+                1
+            }
+            Self::Status(status) => status,
+        }
+    }
+}
+
+impl From<Message> for Exit {
+    fn from(message: Message) -> Self {
+        Self::Error(message)
+    }
+}
+
+/// The process's exit code. As in C, only a status's low byte counts.
+pub fn code(result: Result) -> ExitCode {
+    ExitCode::from(result.err().map_or(0, Exit::report) as u8)
+}
