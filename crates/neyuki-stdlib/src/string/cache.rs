@@ -34,7 +34,7 @@ struct State<'gc> {
     #[trace(skip)]
     templates: [Cache<Template>; 2],
     #[trace(skip)]
-    matcher: RefCell<Matcher>,
+    matcher: Box<RefCell<Matcher>>,
 }
 
 impl Rootable for State<'static> {
