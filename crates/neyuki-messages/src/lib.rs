@@ -51,6 +51,7 @@ macro_rules! sections {
     };
 }
 
+pub mod base;
 pub mod check;
 pub mod command;
 pub mod compiler;
@@ -61,6 +62,7 @@ pub mod string;
 pub mod syntax;
 
 sections! {
+    base,
     number,
     pattern,
     string,

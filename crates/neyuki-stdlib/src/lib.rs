@@ -20,10 +20,14 @@
 #![forbid(unsafe_code)]
 
 mod base;
+mod coroutine;
+mod job;
+mod math;
 mod module;
 mod options;
 mod streams;
 mod string;
+mod table;
 mod utf8;
 
 use std::rc::Rc;
@@ -38,6 +42,9 @@ pub use streams::flush;
 static PURE: &[Listing] = &[
     // Each is listed with its place in Neyuki, and then in Lua.
     Listing::new(&base::MODULE, Place::Global, Place::Global),
+    Listing::new(&coroutine::MODULE, Place::Global, Place::Global),
+    Listing::new(&math::MODULE, Place::Global, Place::Global),
+    Listing::new(&table::MODULE, Place::Global, Place::Global),
     Listing::new(&string::MODULE, Place::Global, Place::Global),
     Listing::new(&utf8::MODULE, Place::Global, Place::Global),
 ];

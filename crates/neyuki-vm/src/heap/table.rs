@@ -381,7 +381,7 @@ impl<'gc> Table<'gc> {
     }
 
     #[inline(always)]
-    pub(super) fn items(self) -> &'gc [Cell<Value<'gc>>] {
+    pub(crate) fn items(self) -> &'gc [Cell<Value<'gc>>] {
         // SAFETY: every slot within the capacity is initialised.
         unsafe { slice::from_raw_parts(self.data().items.get().cast(), self.item_capacity()) }
     }

@@ -104,6 +104,8 @@ impl<'gc> Args<'gc> {
         } else if dialect.is_lua() && expected == "int" && f64::coerce(cx, dialect, value).is_some()
         {
             number::no_integer_representation("")
+        } else if value.is_integer() && matches!(expected, "int" | "number") {
+            runtime::argument_too_large(name)
         } else {
             runtime::wrong_argument(name, described, detail, lua_name, got)
         };

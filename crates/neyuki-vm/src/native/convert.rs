@@ -92,7 +92,7 @@ macro_rules! arguments {
 arguments! {
     bool, "boolean", Value::as_bool;
     i64, "int", Value::as_small_integer, |cx: Cx<'gc>, dialect, value| cx.number(coerce_number(dialect, value)?).to_integer();
-    f64, "number", Value::as_inline_number, |_, dialect, value| Some(coerce_number(dialect, value)?.to_f64());
+    f64, "number", Value::as_inline_number, coerce_float;
     Number, "number", Value::as_number, |_, dialect, value| coerce_number(dialect, value);
     Str<'gc>, "string", Value::as_string, coerce_string;
     Table<'gc>, "table", Value::as_table;
@@ -105,6 +105,11 @@ arguments! {
 fn coerce_number(dialect: Dialect, value: Value) -> Option<Number> {
     let text = value.as_string().filter(|_| dialect.is_lua());
     value.as_number().or_else(|| neyuki_number::parse_text(&text?, dialect))
+}
+
+/// Neyuki refuses an integer that is too large for a float.
+fn coerce_float(_: Cx, dialect: Dialect, value: Value) -> Option<f64> {
+    Some(coerce_number(dialect, value)?.to_f64()).filter(|it| it.is_finite() || dialect.is_lua())
 }
 
 fn coerce_string<'gc>(cx: Cx<'gc>, dialect: Dialect, value: Value<'gc>) -> Option<Str<'gc>> {

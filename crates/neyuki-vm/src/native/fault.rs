@@ -38,6 +38,15 @@ impl<'gc> Fault<'gc> {
         Self::new(FaultKind::Unplaced(message))
     }
 
+    /// The same error with no position, which is how Lua shows an operation that fails in a native.
+    #[cold]
+    pub fn without_place(self) -> Self {
+        match *self.0 {
+            FaultKind::Message(message) => Self::unplaced(message),
+            _ => self,
+        }
+    }
+
     /// Blames the argument at `index`, from 0. Neyuki shows `problem` alone, and Lua shows
     /// `bad argument #1 to 'f' (problem)`.
     pub fn argument(index: usize, problem: Message) -> Self {

@@ -13,6 +13,7 @@
 //! `#t` is 0, and item `#t + 1` is nil, whichever part they are in.
 
 mod access;
+mod bulk;
 mod growth;
 mod key;
 mod order;
