@@ -55,6 +55,7 @@ pub mod base;
 pub mod check;
 pub mod command;
 pub mod compiler;
+pub mod debug;
 pub mod number;
 pub mod pattern;
 pub mod runtime;
@@ -70,5 +71,6 @@ sections! {
     check,
     command,
     runtime,
+    debug,
     syntax,
 }

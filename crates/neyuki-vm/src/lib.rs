@@ -21,6 +21,7 @@ extern crate self as neyuki_vm;
 mod dispatch;
 mod error;
 mod heap;
+pub mod introspect;
 mod limits;
 pub mod native;
 mod realm;

@@ -84,6 +84,7 @@ impl<'gc> Cx<'gc> {
     pub(crate) fn check_limits(self) -> Result<'gc, ()> {
         let fuel = self.fuel();
         self.set_fuel(fuel);
+        self.poll_probes();
         let interrupt = &self.limits.interrupt.0;
         if interrupt.load(Ordering::Relaxed) && interrupt.swap(false, Ordering::Relaxed) {
             return Err(Stop::Interrupted.into());

@@ -78,6 +78,7 @@ impl<'gc> Cx<'gc> {
         if let Some(environment) = closure.upvalue(0).filter(|_| dialect.is_lua()) {
             environment.set(self, globals.into());
         }
+        self.note_load(closure.proto());
         Ok(closure)
     }
 

@@ -12,11 +12,12 @@ use neyuki_gc::{Gc, Mutation, Rootable, Trace, Tracer};
 
 use crate::dispatch::Machine;
 use crate::heap::Interner;
+use crate::introspect::Probes;
 use crate::limits::Limits;
 use crate::native::Builtin;
 use crate::realm::Realms;
 use crate::runtime::{Metamethod, Type};
-use crate::table::Shapes;
+use crate::table::{Records, Shapes};
 use crate::{Native, Proto, Str, Table, Thread, UserData, Value};
 
 /// Access to a VM's heap. Nothing is collected while one exists.
@@ -32,6 +33,7 @@ pub struct State<'gc> {
     pub(crate) machine: Machine,
     pub(crate) hash_seed: u64,
     pub(crate) running: Cell<Thread<'gc>>,
+    pub(crate) probes: Probes<'gc>,
     pub(crate) realms: Realms<'gc>,
     pub(crate) shapes: Shapes<'gc>,
     /// The values that a native returns, or the function and arguments that it wants called.
@@ -52,6 +54,7 @@ pub struct State<'gc> {
     pub(crate) last_proto_id: Cell<u64>,
     pub(crate) last_cell_id: Cell<u32>,
     pub(crate) stores_into_big_tables: Cell<usize>,
+    pub(crate) records: Records<'gc>,
     registry: OnceCell<Table<'gc>>,
     singletons: RefCell<Vec<(TypeId, UserData<'gc>)>>,
 }
@@ -64,6 +67,7 @@ impl<'gc> State<'gc> {
             machine: Machine::default(),
             hash_seed: hasher.hash_one(0),
             running: Cell::new(main),
+            probes: Probes::default(),
             realms: Realms::default(),
             shapes: Shapes::default(),
             outgoing: RefCell::default(),
@@ -81,6 +85,7 @@ impl<'gc> State<'gc> {
             last_proto_id: Cell::new(0),
             last_cell_id: Cell::new(0),
             stores_into_big_tables: Cell::new(0),
+            records: Records::default(),
             registry: OnceCell::new(),
             singletons: RefCell::default(),
         }
@@ -89,6 +94,8 @@ impl<'gc> State<'gc> {
     pub(crate) fn trace_state(&self, tracer: &mut Tracer) {
         (self.running.get(), self.main, self.registry.get().copied()).trace(tracer);
         self.last_error.get().trace(tracer);
+        self.probes.trace(tracer);
+        self.records.forget_names();
         self.realms.trace(tracer);
         self.shapes.trace(tracer);
         self.metamethod_names

@@ -16,5 +16,5 @@ pub use op::Op;
 pub(crate) use op::for_each_op;
 pub use operand::{Child, Comparison, Const, Count, KeyList, Reg, Src, Target, Test, Upvalue};
 pub use origin::Origin;
-pub use scope::Local;
+pub use scope::{Local, Visible};
 pub(crate) use scope::{Role, Scope, Slot};

@@ -22,7 +22,40 @@ pub struct Local<'a> {
     pub is_hidden: bool,
 }
 
+/// Which registers count besides the named variables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Visible {
+    /// The hidden state of loops.
+    pub state: bool,
+    /// The operands that wait for a call.
+    pub operands: bool,
+}
+
+impl Visible {
+    /// No others.
+    pub const NAMED: Self = Self { state: false, operands: false };
+}
+
 impl Function {
+    /// The name and register of the `index`th of the `visible` registers in use at an instruction,
+    /// from the lowest. An operand has no name.
+    #[inline]
+    pub fn local_at(
+        &self,
+        pc: usize,
+        visible: Visible,
+        index: usize,
+    ) -> Option<(Option<&str>, Reg)> {
+        let mut slots = self.slots_downward(pc).filter(|slot| match slot.role {
+            Role::Variable { .. } => true,
+            Role::State => visible.state,
+            Role::Operand => visible.operands,
+            Role::Internal => false,
+        });
+        let slot = slots.nth(slots.clone().count().checked_sub(index)?.checked_sub(1)?)?;
+        Some((slot.local(pc).map(|local| local.name), slot.register))
+    }
+
     /// The variables in scope just before an instruction runs, in order of declaration.
     pub fn locals_at(&self, pc: usize) -> impl DoubleEndedIterator<Item = Local<'_>> {
         self.slots_upward(pc).filter_map(move |slot| slot.local(pc))
@@ -44,7 +77,8 @@ impl Function {
         self.slots_downward(pc).find(|slot| slot.register == register)?.local(pc)
     }
 
-    fn slots_downward(&self, pc: usize) -> impl Iterator<Item = &Slot> {
+    #[inline]
+    fn slots_downward(&self, pc: usize) -> impl Iterator<Item = &Slot> + Clone {
         let slot = |scope: Scope| Some(&self.debug.slots[scope.top()?]);
         iter::successors(slot(self.debug.sites[pc].scope), move |above| slot(above.below))
     }
@@ -75,6 +109,7 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
+    #[inline]
     fn local(&self, pc: usize) -> Option<Local<'_>> {
         let (name, is_cell, is_hidden) = match &self.role {
             Role::Variable { name, cell_from } => {

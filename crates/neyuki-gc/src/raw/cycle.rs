@@ -134,6 +134,21 @@ impl Collector {
         has_ended
     }
 
+    /// Visits each object that is reachable now, but for those without pointers. Nothing is freed.
+    ///
+    /// # Safety
+    /// `client` describes this heap.
+    pub unsafe fn survey(&self, client: &impl Client, visit: &mut dyn FnMut(Object)) {
+        let mut surveyor = Tracer::surveyor();
+        client.trace_roots(&mut surveyor);
+        while let Some(object) = surveyor.promoted.pop() {
+            visit(object);
+            scan(client, &mut surveyor, object);
+            let values = surveyor.waiting.remove(&object).unwrap_or_default();
+            values.into_iter().for_each(|value| surveyor.mark(value));
+        }
+    }
+
     fn old_bytes(&self) -> usize {
         self.space.borrow().old_bytes + self.pacing.large_bytes.get()
     }

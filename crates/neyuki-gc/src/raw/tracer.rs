@@ -29,6 +29,7 @@ pub struct Tracer {
     /// Roughly the words scanned in this step.
     pub(crate) work: usize,
     checked: HashSet<Object>,
+    is_survey: bool,
 }
 
 impl Tracer {
@@ -45,12 +46,24 @@ impl Tracer {
             waiting: HashMap::default(),
             work: 0,
             checked: HashSet::default(),
+            is_survey: false,
         }
     }
 
     /// A tracer that changes nothing, and panics on reaching a cell that was not kept.
     pub(crate) fn checker() -> Self {
         Self::new(CHECKING)
+    }
+
+    /// A tracer that marks nothing, and reaches what a full collection would keep.
+    pub(crate) fn surveyor() -> Self {
+        let checker = Self::checker();
+        Self { is_survey: true, is_marking: true, is_atomic: true, is_exhaustive: true, ..checker }
+    }
+
+    /// Whether the heap is only being looked at, so that no object becomes old.
+    pub fn is_survey(&self) -> bool {
+        self.is_survey
     }
 
     /// Keeps `object` alive and scans it later.
@@ -101,7 +114,8 @@ impl Tracer {
         // SAFETY: the size tells which sort of cell the blob is.
         unsafe {
             if self.epoch == CHECKING {
-                assert!(is_large || Block::is_live(blob), "a reachable blob was freed");
+                let is_kept = self.is_survey || is_large || Block::is_live(blob);
+                assert!(is_kept, "a reachable blob was freed");
             } else {
                 self.keep_cell(blob, is_large);
             }
@@ -139,7 +153,7 @@ impl Tracer {
     /// Visits a pair whose `value` is alive only while its weak `key` is.
     pub fn ephemeron(&mut self, key: Object, value: Object) {
         self.weak(key);
-        if key.header().colour() == self.epoch {
+        if key.header().colour() == self.epoch || self.is_survey && self.checked.contains(&key) {
             self.mark(value);
         } else if self.is_atomic {
             self.waiting.entry(key).or_default().push(value);
@@ -168,10 +182,12 @@ impl Tracer {
 
     #[cold]
     fn check(&mut self, object: Object) {
-        assert!(!object.header().is_young(), "a reachable object was not promoted");
-        // SAFETY: blocks stay mapped between the step and its check, and this cell is small.
-        let is_live = object.header().is(LARGE) || unsafe { Block::is_live(object.cast()) };
-        assert!(is_live, "a reachable object was freed");
+        if !self.is_survey {
+            assert!(!object.header().is_young(), "a reachable object was not promoted");
+            // SAFETY: blocks stay mapped between the step and its check, and this cell is small.
+            let is_live = object.header().is(LARGE) || unsafe { Block::is_live(object.cast()) };
+            assert!(is_live, "a reachable object was freed");
+        }
         if self.checked.insert(object) {
             self.promoted.push(object);
         }

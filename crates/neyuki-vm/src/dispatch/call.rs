@@ -6,7 +6,8 @@ use super::execute::{self, Operands, called_frame};
 use super::stack::{FIXED_HEADER, make_room, position, stand_at};
 use super::unwind::{self, throw, throw_at};
 use super::{
-    Base, Count, Cx, Fault, Goto, Link, Pc, Position, Result, Value, coroutine, safepoint, tick,
+    Base, Count, Cx, Fault, Goto, Link, Pc, Position, Result, Value, coroutine, probe, safepoint,
+    tick,
 };
 use crate::limits::MAX_VALUES;
 use crate::native::{FaultKind, Request, Step};
@@ -218,6 +219,7 @@ pub(super) unsafe fn take_step(cx: Cx, step: Result<Step<'static>>) -> Goto {
     let outgoing = &**cx.outgoing.as_ptr();
     match request.code {
         _ if request.is_value() => return_values(cx, at.base, &[Value::from_bits(request.code)]),
+        Request::NOTHING if probe::watches_natives(cx) => probe::return_nothing(cx, at.base),
         Request::NOTHING => return_values(cx, at.base, &[]),
         _ if outgoing.len() > MAX_VALUES => throw(cx, runtime::stack_overflow().into()),
         Request::RETURN => match make_room(cx, at, outgoing.len()) {
@@ -254,6 +256,7 @@ pub(super) unsafe fn return_to_link(cx: Cx, link: Pc, base: Base) -> Goto {
         }
         Link::Handler => unwind::finish_handler(cx, base, first),
         Link::Unwinding => unwind::continue_unwinding(cx, base),
+        Link::Variadic => probe::leave_native(cx, base),
         Link::Coroutine => coroutine::finish(cx, base),
         other => unreachable!("nothing returns through {other:?}"),
     }

@@ -1,22 +1,33 @@
 //! A function's private instructions.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr::NonNull;
 
 use neyuki_compiler::bytecode::{Count, Op, Reg, Target};
 use neyuki_gc::raw::Liveness;
 
 use super::cache::FieldCache;
+use super::traps::Trap;
 use super::{Base, Cx, Form, Goto, Instr, Link, Pc, Proto, handlers, select};
 
 pub(crate) struct Code<'gc> {
     /// One for each instruction of the bytecode, then the prologue of a variadic function.
     instrs: Box<[Instr]>,
-    is_jump_target: Box<[bool]>,
+    pub(super) is_jump_target: Box<[bool]>,
+    /// One for each instruction of the bytecode, from when a probe first concerns the function.
+    pub(super) traps: OnceCell<Box<[Trap]>>,
+    pub(super) has_traps: Cell<bool>,
     /// Instructions point at these, so each is boxed.
     #[expect(clippy::vec_box)]
     pub(super) caches: RefCell<Vec<Box<FieldCache<'gc>>>>,
     has_run: Cell<bool>,
+}
+
+impl Code<'_> {
+    #[inline(always)]
+    pub(super) fn index_of(&self, pc: Pc) -> usize {
+        (pc.0.addr().get() - self.instrs.as_ptr().addr()) / size_of::<Instr>()
+    }
 }
 
 impl<'gc> crate::Proto<'gc> {
@@ -36,7 +47,7 @@ impl<'gc> crate::Proto<'gc> {
 
     #[inline(always)]
     pub(super) fn index_of(self, pc: Pc) -> usize {
-        (pc.0.addr().get() - self.code().instrs.as_ptr().addr()) / size_of::<Instr>()
+        self.code().index_of(pc)
     }
 
     #[inline(always)]
@@ -55,8 +66,8 @@ impl<'gc> crate::Proto<'gc> {
         let Some(code) = self.0.code.get().filter(|code| code.has_run.replace(false)) else {
             return;
         };
-        for instr in &code.instrs[..self.function().code.len()] {
-            instr.handler.set(handlers::miss);
+        for (index, instr) in code.instrs[..self.function().code.len()].iter().enumerate() {
+            self.set_handler(index, handlers::miss);
             instr.form.set(Form::Unseen);
         }
         code.caches.take();
@@ -74,6 +85,8 @@ impl Proto {
         self.0.code.get_or_init(|| Code {
             instrs,
             is_jump_target,
+            traps: OnceCell::new(),
+            has_traps: Cell::new(false),
             caches: RefCell::default(),
             has_run: Cell::new(false),
         });
@@ -84,12 +97,13 @@ impl Proto {
         cx.live_code.borrow_mut().insert(self.id(), self);
         // The list is weak, and only a major cycle prunes it.
         cx.collector.tenure(self.object());
+        self.set_traps(cx);
     }
 
     /// Gives an instruction the handler for its form.
     pub(super) unsafe fn refresh(self, cx: Cx, index: usize) {
         self.code().has_run.set(true);
-        self.pc_at(index).handler.set(select::handler(cx, self, index));
+        self.set_handler(index, select::handler(cx, self, index));
     }
 
     /// The register whose value a handler of instruction `index` gets as its last argument.
@@ -115,9 +129,13 @@ impl Proto {
 }
 
 impl Goto {
-    /// Goes to an instruction that did not get control from the one before it.
+    /// Goes back to an instruction that has had its events, if any, but has not run.
+    #[inline]
     pub(super) unsafe fn resume(cx: Cx, pc: Pc, base: Base) -> Self {
-        let register = base.proto().register_in_last(base.proto().index_of(pc));
+        let (proto, index) = (base.proto(), base.proto().index_of(pc));
+        let register = proto.register_in_last(index);
+        cx.machine.trapped.set(pc);
+        let pc = if proto.is_trapped(index) { Pc::past_trap() } else { pc };
         Self::with(cx, pc, base, register.map(|it| base.get(it.0.into())).unwrap_or_default())
     }
 }

@@ -97,7 +97,11 @@ impl Operands {
     }
 
     unsafe fn branch(self, is_taken: bool, to: neyuki_compiler::bytecode::Target) -> Goto {
-        if is_taken { Goto { pc: self.proto.target(to), base: self.base } } else { self.done() }
+        match is_taken {
+            true if self.proto.has_traps() => super::probe::jump(self, to),
+            true => Goto { pc: self.proto.target(to), base: self.base },
+            false => self.done(),
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! The stack as a list of calls, for error messages and introspection.
 
-use neyuki_compiler::bytecode::Reg;
+use neyuki_compiler::bytecode::{Count, Reg};
 use neyuki_messages::Dialect;
 
 use super::stack::FIXED_HEADER;
 use super::{Base, Link, Pc};
+use crate::introspect::Events;
 use crate::native::Builtin;
-use crate::{Closure, Status, Thread, Value};
+use crate::{Closure, Cx, Status, Thread, Value};
 
 /// A call in progress. No stack moves or unwinds during `'gc`, so it stays valid that long.
 #[derive(Clone, Copy)]
@@ -14,18 +15,43 @@ pub struct Frame<'gc> {
     thread: Thread<'gc>,
     base: Base,
     pc: Option<Pc>,
+    /// The frame that this one waits for.
+    callee: Option<Base>,
+}
+
+/// A slot of a [`Frame`].
+#[derive(Clone, Copy)]
+pub(crate) struct Slot<'gc> {
+    thread: Thread<'gc>,
+    place: Base,
+}
+
+/// What has made a call.
+pub(crate) enum Caller<'gc> {
+    /// The current instruction of this frame.
+    Script(Frame<'gc>),
+    Hook,
+    Finalizer,
+    /// An error, which closes a value on its way.
+    Unwinding,
 }
 
 /// The calls in progress in a thread, innermost first.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Frames<'gc>(Option<Frame<'gc>>);
 
 impl<'gc> Thread<'gc> {
     /// The calls in progress. In the running thread, the first is the native that asks.
+    #[inline]
     pub fn frames(self) -> Frames<'gc> {
         let position = self.0.position.get();
         let has_frames = !matches!(self.status(), Status::Fresh | Status::Finished);
-        Frames(has_frames.then_some(Frame { thread: self, base: position.base, pc: position.pc }))
+        Frames(has_frames.then_some(Frame {
+            thread: self,
+            base: position.base,
+            pc: position.pc,
+            callee: None,
+        }))
     }
 }
 
@@ -36,9 +62,7 @@ impl<'gc> Iterator for Frames<'gc> {
     fn next(&mut self) -> Option<Frame<'gc>> {
         loop {
             let frame = self.0?;
-            // SAFETY: a thread's position starts an unbroken chain of frames.
-            self.0 =
-                unsafe { frame.outer().caller() }.map(|(base, pc)| Frame { base, pc, ..frame });
+            self.0 = frame.below();
             let function = frame.function();
             let is_builtin =
                 function.as_native().is_some_and(|it| it.library() == Builtin::LIBRARY);
@@ -59,12 +83,6 @@ impl<'gc> Frame<'gc> {
         }
     }
 
-    #[inline]
-    fn slot(self, place: Base) -> Value<'gc> {
-        // SAFETY: callers pass a slot of this frame, which holds a value of this heap.
-        unsafe { Value::from_bits(place.get(0).to_bits()) }
-    }
-
     /// The coroutine that made the call.
     pub fn thread(self) -> Thread<'gc> {
         self.thread
@@ -73,7 +91,7 @@ impl<'gc> Frame<'gc> {
     /// The function that was called.
     #[inline]
     pub fn function(self) -> Value<'gc> {
-        self.slot(self.base.results())
+        Slot { thread: self.thread, place: self.base.results() }.get()
     }
 
     /// The function, if it is a script's.
@@ -101,24 +119,119 @@ impl<'gc> Frame<'gc> {
     }
 
     /// Whether the call replaced its caller's frame.
+    #[inline]
     pub fn is_tail_call(self) -> bool {
         // SAFETY: every frame has a link.
         unsafe { self.outer().is_tail_call() }
     }
 
-    /// The extra arguments of a variadic function.
-    pub fn varargs(self) -> impl ExactSizeIterator<Item = Value<'gc>> {
-        let params = self.closure().map_or(0, |closure| closure.proto().0.params);
-        // SAFETY: the outer frame lies below.
-        let slots = unsafe { self.outer().until(self.base) };
-        (params..slots.saturating_sub(FIXED_HEADER))
-            .map(move |index| self.slot(self.outer().add(index)))
+    /// Where the call's frame starts on its stack.
+    #[inline]
+    pub(crate) fn height(self) -> usize {
+        self.index_of(self.outer())
     }
 
-    /// The content of a register of a script function that has started.
-    pub(crate) fn register(self, register: Reg) -> Value<'gc> {
+    #[inline]
+    fn index_of(self, place: Base) -> usize {
+        (place.0.addr() - self.thread.0.stack.get().addr().get()) / size_of::<Value>()
+    }
+
+    /// This frame, and those further out.
+    #[inline]
+    pub(crate) fn and_callers(self) -> Frames<'gc> {
+        Frames(Some(self))
+    }
+
+    /// The next frame out, be that a level or not.
+    #[inline(always)]
+    fn below(self) -> Option<Self> {
+        // SAFETY: a thread's position starts an unbroken chain of frames.
+        let (base, pc) = unsafe { self.outer().caller() }?;
+        Some(Self { thread: self.thread, base, pc, callee: Some(self.outer()) })
+    }
+
+    /// What made the call, if that can give the function a name.
+    pub(crate) fn caller(self) -> Option<Caller<'gc>> {
+        let is_finalizer = |frame: Self| {
+            let native = frame.function().as_native();
+            native
+                .is_some_and(|it| it.library() == Builtin::LIBRARY && Builtin::runs_finalizers(it))
+        };
+        // SAFETY: every frame has a link.
+        match unsafe { self.outer().link().link() } {
+            _ if self.is_tail_call() => None,
+            Link::Hook => Some(Caller::Hook),
+            Link::Unwinding => Some(Caller::Unwinding),
+            Link::Protected => is_finalizer(self.below()?.below()?).then_some(Caller::Finalizer),
+            link if link <= Link::Interrupt => self.below().map(Caller::Script),
+            _ => None,
+        }
+    }
+
+    /// Whether the frame waits in a call expression.
+    #[inline]
+    pub(crate) fn is_in_call(self) -> bool {
+        // SAFETY: every frame has a link.
+        self.callee.is_some_and(|callee| unsafe { callee.link().link() } <= Link::Open)
+    }
+
+    /// The kind of event that the frame stands at, if any.
+    #[inline]
+    pub(crate) fn event(self) -> Events {
+        let watch = &self.thread.0.watch;
+        let is_paused = watch.paused_frame.get() as usize == self.index_of(self.base);
+        if is_paused { watch.current.get().kind() } else { Events::empty() }
+    }
+
+    /// An extra argument of a script function.
+    #[inline]
+    pub(crate) fn vararg(self, index: usize) -> Option<Slot<'gc>> {
+        let index = index.checked_add(self.closure()?.proto().0.params)?;
+        // SAFETY: the outer frame lies below.
+        let slots = unsafe { self.outer().until(self.base) }.saturating_sub(FIXED_HEADER);
+        (index < slots).then(|| Slot { thread: self.thread, place: self.outer().add(index) })
+    }
+
+    /// A register of a script function that has started.
+    #[inline]
+    pub(crate) fn register_slot(self, register: Reg) -> Slot<'gc> {
         let frame_size = self.pc.and(self.closure()).map_or(0, |it| it.proto().0.frame_size);
         assert!(usize::from(register.0) < frame_size);
-        self.slot(self.base.add(register.0.into()))
+        Slot { thread: self.thread, place: self.base.add(register.0.into()) }
+    }
+
+    /// An item of the list that the current instruction takes, while the frame stands at an event.
+    pub(crate) fn list_item(self, first: Reg, count: Count, index: usize) -> Option<Slot<'gc>> {
+        let (first, open_end) =
+            (usize::from(first.0), self.thread.0.watch.open_list.get() as usize);
+        let count = if let Count::Fixed(count) = count {
+            count.into()
+        } else {
+            open_end.saturating_sub(first)
+        };
+        (index < count).then(|| Slot { thread: self.thread, place: self.base.add(first + index) })
+    }
+
+    /// One of the values that a native's frame holds: its arguments, or at the end its results.
+    pub(crate) fn native_value(self, index: usize) -> Option<Value<'gc>> {
+        let top = self.callee.map_or(self.thread.0.position.get().top, |it| it.sub(FIXED_HEADER));
+        // SAFETY: a native calls only through fixed links, whose header starts at its top.
+        let count = if top > self.base { unsafe { self.base.until(top) } } else { 0 };
+        (index < count).then(|| Slot { thread: self.thread, place: self.base.add(index) }.get())
+    }
+}
+
+impl<'gc> Slot<'gc> {
+    #[inline(always)]
+    pub fn get(self) -> Value<'gc> {
+        // SAFETY: a frame gives out only its own slots, which hold values of this heap.
+        unsafe { Value::from_bits(self.place.get(0).to_bits()) }
+    }
+
+    /// Every write to a frame from outside its own code comes through here.
+    pub fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
+        cx.collector.remember(self.thread.object());
+        // SAFETY: as in `get`. Handlers check the type of every register that they use.
+        unsafe { self.place.set(0, Value::from_bits(value.to_bits())) }
     }
 }

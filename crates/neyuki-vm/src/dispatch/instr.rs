@@ -72,6 +72,8 @@ pub(crate) enum Link {
     Metamethod,
     /// The saved instruction has not run yet.
     Interrupt,
+    /// A hook or an evaluation. The saved word is the instruction that the caller stands at, if any.
+    Hook,
     /// The caller is a native, and the saved value is its continuation, or nil.
     Continuation,
     /// The caller is `pcall`, and the saved value is the message handler, or nil.
@@ -120,6 +122,7 @@ fixed_instructions! {
     Result => return_to_result,
     Metamethod => return_to_link,
     Interrupt => return_to_link,
+    Hook => return_to_pause,
     Continuation => return_to_continuation,
     Protected => return_to_protected,
     Handler => return_to_link,
@@ -168,6 +171,19 @@ impl Pc {
     #[inline(always)]
     pub(super) fn native_entry() -> Self {
         static INSTR: Fixed = Fixed(Instr::new(handlers::enter_native, Link::Root));
+        Self::of(&INSTR.0)
+    }
+
+    /// As [`native_entry`](Self::native_entry), with no call event.
+    pub(super) fn unwatched_native_entry() -> Self {
+        static INSTR: Fixed = Fixed(Instr::new(handlers::enter_unwatched_native, Link::Root));
+        Self::of(&INSTR.0)
+    }
+
+    /// Runs the machine's trapped instruction.
+    #[inline(always)]
+    pub(super) fn past_trap() -> Self {
+        static INSTR: Fixed = Fixed(Instr::new(super::probe::pass_trap, Link::Root));
         Self::of(&INSTR.0)
     }
 

@@ -42,9 +42,12 @@ mod frames;
 mod handlers;
 mod instr;
 mod iteration;
+mod pause;
+mod probe;
 mod safepoint;
 mod select;
 mod stack;
+mod traps;
 mod unwind;
 
 use std::cell::Cell;
@@ -52,6 +55,7 @@ use std::ptr;
 
 pub(crate) use code::Code;
 pub(crate) use engine::Engine;
+pub(crate) use frames::{Caller, Slot};
 pub use frames::{Frame, Frames};
 pub(crate) use handlers::native_entry;
 pub(crate) use instr::Pc;
@@ -103,6 +107,8 @@ pub(crate) struct Machine {
     top: Cell<Base>,
     last: Cell<u64>,
     resume: Cell<Goto>,
+    /// The instruction that is about to run without its trap.
+    trapped: Cell<Pc>,
     /// Whether the host may run code: no instruction is executing and no `Cx` exists.
     is_idle: Cell<bool>,
     pub is_finalizing: Cell<bool>,
@@ -118,6 +124,7 @@ impl Default for Machine {
             top: Cell::new(nowhere),
             last: Cell::new(0),
             resume: Cell::new(Goto { pc: Link::Root.pc(), base: nowhere }),
+            trapped: Cell::new(Link::Root.pc()),
             is_idle: Cell::new(true),
             is_finalizing: Cell::new(false),
             failure: Cell::new(None),

@@ -6,6 +6,7 @@ use super::stack::{position, stand_at};
 use super::unwind::throw;
 use super::{Base, Cx, Fault, Goto, Pc, Position, Result, call};
 use crate::Stop;
+use crate::introspect::{Event, Events};
 use crate::native::Builtin;
 
 /// Serves the countdown before the instruction at `pc`, which then runs from its start.
@@ -45,5 +46,7 @@ pub(super) unsafe fn check(cx: Cx, at: Position) -> Result<Position> {
 /// Collects at the thread's position, which may move. Returns whether a major cycle ended.
 pub(super) unsafe fn collect(cx: Cx, effort: Effort) -> bool {
     cx.running_thread().shrink(cx);
-    cx.collect(effort)
+    let has_ended = cx.collect(effort);
+    cx.announce(Events::COLLECT, Event::Collect);
+    has_ended
 }

@@ -167,7 +167,9 @@ impl Base {
             Link::Result | Link::Metamethod | Link::Interrupt => {
                 (self.below(), Some(self.saved_pc()))
             }
-            Link::Handler if *self.word(4) != 0 => (self.below(), Some(self.saved_pc())),
+            Link::Handler | Link::Hook if *self.word(4) != 0 => {
+                (self.below(), Some(self.saved_pc()))
+            }
             Link::Root => return None,
             _ => (self.below(), None),
         })

@@ -12,7 +12,9 @@ use neyuki_messages::runtime;
 use super::call::{self, push_frame, return_values};
 use super::execute::Operands;
 use super::stack::{FIXED_HEADER, position, stand_at};
-use super::{Base, Cx, Fault, Goto, Link, Pc, Position, Result, Table, Value, coroutine};
+use super::{Base, Cx, Fault, Goto, Link, Pc, Position, Result, Table, Value, coroutine, pause};
+use crate::introspect::Events;
+use crate::native::Intrinsic;
 use crate::runtime::{Raised, Site};
 use crate::{Dialect, Error, Metamethod, RuntimeError, Status, Stop};
 
@@ -52,7 +54,30 @@ unsafe fn find_catcher(from: Position) -> (Base, usize) {
     unreachable!("code runs only inside a host's call or a coroutine")
 }
 
+/// Whether an error raised now would be caught before it reaches the host.
+pub(super) unsafe fn is_caught(cx: Cx) -> bool {
+    let mut thread = cx.running_thread();
+    loop {
+        let link = find_catcher(thread.0.position.get()).0.link().link();
+        let rethrows = |resumer: &super::Thread| {
+            let native = resumer.0.position.get().base.function().as_native();
+            native.is_some_and(|native| native.0.intrinsic == Intrinsic::ResumeBound)
+        };
+        match thread.0.resumer.get().filter(rethrows) {
+            Some(resumer) if link == Link::Coroutine => thread = resumer,
+            _ => return link != Link::Host,
+        }
+    }
+}
+
 unsafe fn raise(cx: Cx, error: Value) -> Goto {
+    let script = || cx.running_thread().frames().find_map(|frame| frame.closure());
+    let is_observed = pause::listeners(cx).intersects(Events::ERROR)
+        && !script().is_some_and(|script| script.proto().chunk().is_sealed);
+    if is_observed { pause::pause_for_error(cx, error) } else { raise_unobserved(cx, error) }
+}
+
+pub(super) unsafe fn raise_unobserved(cx: Cx, error: Value) -> Goto {
     let (thread, (catcher, handlers)) = (cx.running_thread(), find_catcher(position(cx)));
     match catcher.link().link() {
         Link::Protected if !catcher.saved_value().is_nil() => {
@@ -119,6 +144,7 @@ unsafe fn stop(cx: Cx, reason: Stop) -> Goto {
 pub(super) unsafe fn unwind_to(cx: Cx, catcher: Base, error: Option<Value>) -> Goto {
     // Whatever runs meanwhile sees the catcher as a frame that is no level.
     catcher.results().set(0, Value::NIL);
+    pause::abandon(cx, catcher);
     if let Some(slot) = take_to_close(cx, catcher) {
         let (value, saved) = (slot.get(0), error.unwrap_or_default());
         let callee = slot.add(1 + FIXED_HEADER);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use neyuki_compiler::Program;
-use neyuki_compiler::bytecode::{Const, Constant, Function};
+use neyuki_compiler::bytecode::{Capture, Const, Constant, Function, Origin, Upvalue};
 use neyuki_gc::raw::Object;
 use neyuki_gc::{Gc, Trace, Tracer};
 use neyuki_messages::Dialect;
@@ -43,17 +43,35 @@ pub(crate) struct Prototype<'gc> {
     pub dialect: Dialect,
     constants: Box<[Cell<Value<'gc>>]>,
     children: Box<[Proto<'gc>]>,
-    chunk: Rc<Chunk>,
+    /// The upvalue that is a Lua chunk's implicit `_ENV`.
+    pub environment: Option<u16>,
+    /// By instruction, once asked for: finding one means searching the code.
+    callee_origins: OnceCell<Box<[OnceCell<Option<Box<Origin>>>]>>,
+    source: Rc<Source>,
+}
+
+struct Source {
+    chunk: Chunk,
+    label: String,
 }
 
 impl<'gc> Proto<'gc> {
     /// Loads a chunk's main function. It recurses as deep as functions nest, which is verified.
     pub fn load(cx: Cx<'gc>, chunk: Chunk) -> Result<'gc, Self> {
         let main = chunk.program.main().clone();
-        Self::new(cx, &main, &Rc::new(chunk))
+        let (name, dialect) = (chunk.program.name(), chunk.program.dialect());
+        let label = crate::chunk_label(name, dialect);
+        let named = main.upvalues.iter().position(|it| main.is_stripped() || &*it.name == "_ENV");
+        let environment = named.filter(|_| dialect.is_lua()).map(|index| index as u16);
+        Self::new(cx, &main, &Rc::new(Source { chunk, label }), environment)
     }
 
-    fn new(cx: Cx<'gc>, function: &Arc<Function>, chunk: &Rc<Chunk>) -> Result<'gc, Self> {
+    fn new(
+        cx: Cx<'gc>,
+        function: &Arc<Function>,
+        source: &Rc<Source>,
+        environment: Option<u16>,
+    ) -> Result<'gc, Self> {
         let constant = |constant: &Constant| {
             Ok(Cell::new(match constant {
                 Constant::Nil => Value::NIL,
@@ -62,7 +80,11 @@ impl<'gc> Proto<'gc> {
                 Constant::String(bytes) => cx.string(bytes)?.into(),
             }))
         };
-        let child = |child| Self::new(cx, child, chunk);
+        let child = |child: &Arc<Function>| {
+            let outer = environment.map(|index| Capture::Upvalue(Upvalue(index)));
+            let inner = child.upvalues.iter().position(|upvalue| Some(upvalue.from) == outer);
+            Self::new(cx, child, source, inner.map(|index| index as u16))
+        };
         cx.last_proto_id.update(|id| id + 1);
         let prototype = Prototype {
             entry: Cell::new(Pc::untranslated()),
@@ -71,10 +93,12 @@ impl<'gc> Proto<'gc> {
             params: function.params.into(),
             code: OnceCell::new(),
             function: function.clone(),
-            dialect: chunk.program.dialect(),
+            dialect: source.chunk.program.dialect(),
             constants: function.constants.iter().map(constant).collect::<Result<_>>()?,
             children: function.children.iter().map(child).collect::<Result<_>>()?,
-            chunk: chunk.clone(),
+            environment,
+            callee_origins: OnceCell::new(),
+            source: source.clone(),
         };
         let proto = Gc::new(cx.mutation(), prototype);
         proto.set_external_size(
@@ -97,8 +121,22 @@ impl<'gc> Proto<'gc> {
     }
 
     /// The chunk that the function is written in.
+    #[inline]
     pub fn chunk(self) -> &'gc Chunk {
-        &self.0.value().chunk
+        &self.0.value().source.chunk
+    }
+
+    /// The chunk's name as messages show it.
+    #[inline]
+    pub(crate) fn label(self) -> &'gc str {
+        &self.0.value().source.label
+    }
+
+    /// How the instruction at `index` names the function that it calls.
+    pub(crate) fn callee_origin(self, index: usize) -> Option<&'gc Origin> {
+        let (function, origins) = (self.function(), &self.0.value().callee_origins);
+        let origins = origins.get_or_init(|| vec![OnceCell::new(); function.code.len()].into());
+        origins[index].get_or_init(|| function.callee_origin(index).map(Box::new)).as_deref()
     }
 
     /// The dialect that the function is written in.

@@ -9,6 +9,7 @@ use neyuki_gc::{GcCell, Trace, Tracer};
 use super::{Table, Value, boxed_value};
 use crate::Cx;
 use crate::dispatch::{Position, SLACK};
+use crate::introspect::Watch;
 
 boxed_value! {
     /// A coroutine, or the main program.
@@ -55,6 +56,7 @@ pub(crate) struct ThreadData<'gc> {
     /// The stack indices of the values to be closed, ascending.
     pub to_close: Cell<Option<Table<'gc>>>,
     pub error: Cell<Value<'gc>>,
+    pub watch: Watch<'gc>,
     attachment: GcCell<Value<'gc>>,
 }
 
@@ -86,6 +88,7 @@ impl<'gc> Thread<'gc> {
                 resumer: Cell::new(None),
                 to_close: Cell::new(None),
                 error: Cell::default(),
+                watch: Watch::default(),
                 attachment: GcCell::default(),
             };
             Self::allocate(collector, data)
@@ -105,7 +108,7 @@ impl<'gc> Thread<'gc> {
 
     /// Whether the coroutine could yield from where it stands.
     pub fn is_yieldable(self, cx: Cx<'gc>) -> bool {
-        self != cx.main_thread() && self.0.barriers.get() == 0
+        self != cx.main_thread() && self.0.barriers.get() == 0 && !self.0.watch.is_paused()
     }
 
     /// A value that a library keeps with the coroutine, such as its task's state.
@@ -141,6 +144,7 @@ impl ThreadData<'_> {
             unused.fill(Value::NIL);
         }
         (self.resumer.get(), self.to_close.get(), self.error.get()).trace(tracer);
+        self.watch.own.hook.get().trace(tracer);
         self.attachment.trace(tracer);
     }
 }

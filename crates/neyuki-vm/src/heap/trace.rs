@@ -4,7 +4,7 @@ use neyuki_gc::raw::{Client, Effort, Liveness, Object};
 use neyuki_gc::{Clearing, Gc, Trace, Tracer};
 
 use super::string::LongString;
-use super::{Cell, Closure, Kind, Table, TableFlags, Tag, UserData, Value};
+use super::{Cell, Closure, Kind, Table, TableFlags, Tag, Unpacked, UserData, Value};
 use crate::Cx;
 use crate::runtime::Metamethod;
 
@@ -18,6 +18,28 @@ impl<'gc> Cx<'gc> {
         self.stores_into_big_tables.set(0);
         // SAFETY: passed on to the caller.
         unsafe { self.collector.step(&self, effort) }
+    }
+
+    /// The tables, functions, threads, userdata and buffers that are reachable and `is_wanted`.
+    pub(crate) fn reachable(self, is_wanted: impl Fn(Value<'gc>) -> bool) -> Vec<Value<'gc>> {
+        const TAGS: [(Kind, Tag); 6] = [
+            (Kind::Table, Tag::Table),
+            (Kind::Closure, Tag::Closure),
+            (Kind::Native, Tag::Native),
+            (Kind::Thread, Tag::Other),
+            (Kind::UserData, Tag::Other),
+            (Kind::Buffer, Tag::Other),
+        ];
+        let mut found = Vec::new();
+        let mut visit = |object: Object| {
+            let tag = TAGS.iter().find(|(kind, _)| *kind as u8 == object.header().kind());
+            // SAFETY: the tag is the one for the object's kind.
+            let value = tag.map(|(_, tag)| unsafe { Value::from_object(*tag, object) });
+            found.extend(value.filter(|value| is_wanted(*value)));
+        };
+        // SAFETY: a `Cx` exists only while the running thread's position is up to date.
+        unsafe { self.collector.survey(&self, &mut visit) };
+        found
     }
 
     /// The next unreachable table or userdata whose `__gc` is due.
@@ -70,6 +92,27 @@ unsafe impl Client for Cx<'_> {
     fn forget_dead(&self, liveness: Liveness) {
         self.strings.forget_dead(liveness);
         self.forget_dead_code(liveness);
+    }
+}
+
+impl Value<'_> {
+    /// About how many bytes the value's own object and storage take up.
+    pub(crate) fn heap_size(self) -> usize {
+        const SMALL_OBJECT: usize = 32;
+        match self.unpack() {
+            _ if !self.is_object() => 0,
+            Unpacked::String(string) => SMALL_OBJECT + string.len(),
+            Unpacked::Buffer(buffer) => SMALL_OBJECT + buffer.bytes().len(),
+            Unpacked::Closure(closure) => Closure::size(closure.proto().function().upvalues.len()),
+            Unpacked::Thread(thread) => size_of_val(&*thread.0) + 8 * thread.0.capacity.get(),
+            Unpacked::Table(table) => {
+                let blobs =
+                    table.blobs().into_iter().flatten().map(|(_, size)| size).sum::<usize>();
+                size_of_val(table.data())
+                    + blobs.max(8 * (table.fields().len() + table.items().len()))
+            }
+            _ => SMALL_OBJECT,
+        }
     }
 }
 

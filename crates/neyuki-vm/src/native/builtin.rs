@@ -36,6 +36,12 @@ impl Builtin {
     /// The library name that marks a native as one of these.
     pub(crate) const LIBRARY: &str = "(vm)";
 
+    /// Whether `native`, which is one of these, is one that calls finalizers.
+    pub(crate) fn runs_finalizers(native: Native) -> bool {
+        let finalizing = [Self::Collect, Self::CollectStep, Self::Finalize, Self::FinalizeAll];
+        finalizing.iter().any(|builtin| std::ptr::eq(builtin.info(), native.info()))
+    }
+
     fn info(self) -> &'static NativeInfo {
         [
             &PROTECTED_CALL,

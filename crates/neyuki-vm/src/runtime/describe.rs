@@ -80,7 +80,7 @@ fn note(origin: Option<Origin>) -> String {
 }
 
 fn callee_origin(frame: Frame) -> Option<Origin> {
-    frame.closure()?.proto().function().callee_origin(frame.pc()?)
+    frame.closure()?.proto().callee_origin(frame.pc()?).cloned()
 }
 
 /// The name of the first operand of the frame's instruction that holds `culprit`.
@@ -107,7 +107,7 @@ fn operand_origin<'gc>(frame: Frame<'gc>, culprit: Value<'gc>) -> Option<Origin>
         _ => return None,
     };
     let holds = |src: &&Src| match **src {
-        Src::Reg(register) => frame.register(register).is(culprit),
+        Src::Reg(register) => frame.register_slot(register).get().is(culprit),
         Src::Const(constant) => closure.proto().constant(constant).is(culprit),
     };
     // `..` works from the right, and blames the left operand of the first pair that fails.
@@ -150,7 +150,7 @@ impl Frame<'_> {
         let Some(proto) = self.closure().map(|closure| closure.proto()) else {
             return String::new();
         };
-        let label = chunk_label(proto.chunk().program.name(), proto.dialect());
+        let label = proto.label();
         match self.line() {
             Some(line @ 1..) => format!("{label}:{line}: "),
             _ => format!("{label}:-1: "),

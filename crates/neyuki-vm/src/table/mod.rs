@@ -17,11 +17,13 @@ mod bulk;
 mod growth;
 mod key;
 mod order;
+mod record;
 mod sequence;
 mod shape;
 mod walk;
 
 pub use growth::MAX_TABLE_ENTRIES;
 pub(crate) use order::{Order, OrderRoot};
+pub(crate) use record::Records;
 pub(crate) use shape::{Shape, Shapes};
 pub use walk::Entries;

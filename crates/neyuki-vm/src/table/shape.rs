@@ -163,6 +163,9 @@ impl<'gc> Shapes<'gc> {
     }
 
     pub fn trace(&self, tracer: &mut Tracer) {
+        if tracer.is_survey() {
+            return;
+        }
         let records = self.records.borrow();
         let first_young = self.first_young.replace(records.len());
         for record in &records[if tracer.is_major() { 0 } else { first_young }..] {

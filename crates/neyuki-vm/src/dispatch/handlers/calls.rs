@@ -3,7 +3,7 @@
 use super::super::call::{self, fail_call, land, replace_frame, results, take_step};
 use super::super::execute::varargs;
 use super::super::stack::{FIXED_HEADER, make_room, stand_at};
-use super::super::{Count, Link, Position, tick};
+use super::super::{Count, Link, Position, pause, probe, tick};
 use super::*;
 use crate::native::{Args, resume_continuation};
 
@@ -203,7 +203,15 @@ pub unsafe fn return_list<const OPEN: bool, const VARIADIC: bool>(
 }
 
 /// The entry of any native, for calls that no instruction makes.
-pub unsafe fn enter_native(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
+pub unsafe fn enter_native(pc: Pc, base: Base, cx: Cx, count: Value) -> Exit {
+    if probe::watches_natives(cx) {
+        return probe::enter_native(cx, base, Count::unpack(count)).run(cx);
+    }
+    enter_unwatched_native(pc, base, cx, count)
+}
+
+#[inline(always)]
+pub unsafe fn enter_unwatched_native(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
     (base.function().as_native().unwrap_unchecked().0.entry)(base.link(), base, cx, count)
 }
 
@@ -253,6 +261,10 @@ pub unsafe fn return_to_continuation(_: Pc, base: Base, cx: Cx, _: Value) -> Exi
         )
     }
     resume(cx, base).run(cx)
+}
+
+pub unsafe fn return_to_pause(_: Pc, base: Base, cx: Cx, _: Value) -> Exit {
+    pause::continue_pause(cx, base).run(cx)
 }
 
 pub unsafe fn return_to_host(link: Pc, base: Base, cx: Cx, _: Value) -> Exit {

@@ -119,6 +119,6 @@ pub(super) unsafe fn general(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
 
 #[cold]
 #[inline(never)]
-unsafe fn poll(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
+pub(super) unsafe fn poll(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
     safepoint::poll(cx, pc, base).run_from_driver(cx)
 }
