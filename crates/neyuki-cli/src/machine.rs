@@ -33,6 +33,10 @@ impl Machine {
                     } else {
                         neyuki_stdlib::full(library)
                     })?;
+                    if !options.sandbox {
+                        let aliases = options.debug_aliases;
+                        cx.add_library(neyuki_debug::library(neyuki_debug::Options { aliases }))?;
+                    }
                     set_limits(cx, options);
                     Ok(Step::NOTHING)
                 },
