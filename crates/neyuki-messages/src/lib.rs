@@ -55,12 +55,14 @@ pub mod base;
 pub mod check;
 pub mod command;
 pub mod compiler;
+pub mod data;
 pub mod debug;
 pub mod number;
 pub mod pattern;
 pub mod runtime;
 pub mod string;
 pub mod syntax;
+pub mod system;
 
 sections! {
     base,
@@ -69,8 +71,10 @@ sections! {
     string,
     compiler,
     check,
+    data,
     command,
     runtime,
     debug,
     syntax,
+    system,
 }

@@ -92,6 +92,8 @@ messages! {
     missing_value(name) = "{name} must be provided", lua = "value expected";
     /// An integer argument is too large for the float, or the 64 bits, that it must become.
     argument_too_large(name) = "{name} is too large";
+    /// An argument has the right type, but not a value that the function takes.
+    unfit_argument(name, described) = "{name} must be {described}";
     /// An argument has the wrong type. `detail` names the type that it has, in most libraries.
     wrong_argument(name, described, detail, expected, got) = "{name} must be {described}{detail}", lua = "{expected} expected, got {got}";
 }

@@ -20,14 +20,23 @@
 #![forbid(unsafe_code)]
 
 mod base;
+mod bit;
+mod buffer;
 mod coroutine;
+mod fields;
+mod fs;
+mod io;
 mod job;
+mod json;
 mod math;
 mod module;
 mod options;
+mod os;
 mod streams;
 mod string;
+mod system;
 mod table;
+mod task;
 mod utf8;
 
 use std::rc::Rc;
@@ -36,7 +45,8 @@ pub use module::{Listing, Module, Place};
 use neyuki_vm::native::Result;
 use neyuki_vm::{Cx, Dialect, Library, Table};
 pub use options::{Checker, Options};
-pub use streams::flush;
+pub use streams::{flush, redirect_stdout};
+pub use task::{finish_tasks, run_due_tasks};
 
 /// The modules that reach nothing outside the VM but the standard output and error.
 static PURE: &[Listing] = &[
@@ -47,10 +57,20 @@ static PURE: &[Listing] = &[
     Listing::new(&table::MODULE, Place::Global, Place::Global),
     Listing::new(&string::MODULE, Place::Global, Place::Global),
     Listing::new(&utf8::MODULE, Place::Global, Place::Global),
+    Listing::new(&bit::MODULE, Place::Global, Place::Bundled),
+    Listing::new(&buffer::MODULE, Place::Global, Place::Bundled),
+    Listing::new(&json::MODULE, Place::Global, Place::Bundled),
+    Listing::new(&os::TIME_MODULE, Place::Global, Place::Global),
 ];
 
 /// The modules that only [`full`] has. One with the name of an earlier module adds to its table.
-static SYSTEM: &[Listing] = &[];
+static SYSTEM: &[Listing] = &[
+    Listing::new(&os::MODULE, Place::Global, Place::Global),
+    Listing::new(&task::MODULE, Place::Global, Place::Bundled),
+    Listing::new(&fs::MODULE, Place::Bundled, Place::Bundled),
+    Listing::new(&io::NEYUKI_MODULE, Place::Bundled, Place::Absent),
+    Listing::new(&io::LUA_MODULE, Place::Absent, Place::Global),
+];
 
 /// The library without files, processes, the environment, bytecode loading or waiting on a clock.
 pub fn pure() -> Standard {

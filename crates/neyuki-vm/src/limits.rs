@@ -80,8 +80,9 @@ impl<'gc> Cx<'gc> {
         Ok(())
     }
 
-    /// Fails if the program must stop, and otherwise refills the countdown.
-    pub(crate) fn check_limits(self) -> Result<'gc, ()> {
+    /// Fails if the program must stop, and otherwise refills the countdown. A native that waits
+    /// calls this now and then.
+    pub fn check_limits(self) -> Result<'gc, ()> {
         let fuel = self.fuel();
         self.set_fuel(fuel);
         self.poll_probes();

@@ -1,7 +1,6 @@
 //! `print` and `warn`.
 
 use std::cell::Cell;
-use std::io::Write;
 
 use neyuki_vm::native::{Args, Rest, Result, Step, WarningSink};
 use neyuki_vm::{Cx, Dialect, Metamethod, Str, Trace, Value, native};
@@ -76,9 +75,7 @@ fn write_warning(cx: Cx, dialect: Dialect, text: &[u8]) {
         Dialect::Lua if cx.data::<Switch>().0.get().unwrap_or_else(by_default) => b"Lua warning: ",
         Dialect::Lua => return,
     };
-    // A warning that cannot be written has nowhere else to go.
-    let _ = streams::flush(cx);
-    let _ = std::io::stderr().write_all(&[prefix, text, b"\n"].concat());
+    streams::write_stderr(cx, &[prefix, text, b"\n"].concat());
 }
 
 thread_local! {

@@ -58,6 +58,8 @@ impl Flags {
     /// The table's place in an `__index` chain has changed, so caches no longer look through it.
     pub const UNSTABLE: u8 = 1 << 4;
     pub const FINALIZABLE: u8 = 1 << 5;
+    /// Not a reason: the table stands for an array even when it is empty.
+    pub const ARRAY: u8 = 1 << 7;
 }
 
 /// The size and header of a new table whose parts lie in its own cell.

@@ -84,7 +84,14 @@ impl<'gc> Args<'gc> {
     #[inline(never)]
     fn coerce<T: Argument<'gc>>(self, cx: Cx<'gc>, index: usize, name: &str) -> Result<'gc, T> {
         let coerced = T::coerce(cx, self.dialect(), self.at(index));
-        coerced.ok_or_else(|| self.mismatch(cx, index, name, T::ANNOTATION))
+        let has_right_type = match T::ANNOTATION {
+            "int" => self.at(index).is_integer(),
+            annotation => annotation == self.at(index).type_name(),
+        };
+        coerced.ok_or_else(|| match T::DESCRIPTION.filter(|_| has_right_type) {
+            Some(described) => Fault::argument(index, runtime::unfit_argument(name, described)),
+            None => self.mismatch(cx, index, name, T::ANNOTATION),
+        })
     }
 
     /// The error for an argument that is absent or is no `expected`, which is a type's name or `int`.

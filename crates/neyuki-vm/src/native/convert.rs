@@ -28,6 +28,8 @@ pub trait Parameter<'gc>: Sized {
 pub trait Argument<'gc>: Sized {
     /// The type as an annotation.
     const ANNOTATION: &'static str;
+    /// What a value of that type must be besides, such as `a finite number`, if some are refused.
+    const DESCRIPTION: Option<&'static str> = None;
 
     /// The usual case, which is inlined.
     fn exact(value: Value<'gc>) -> Option<Self>;

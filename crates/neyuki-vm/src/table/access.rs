@@ -259,6 +259,18 @@ impl<'gc> Table<'gc> {
         self.set_flag(Flags::FROZEN, true);
     }
 
+    /// Whether the table is known to stand for an array, even when it is empty.
+    #[inline]
+    pub fn is_marked_as_array(self) -> bool {
+        self.has_flag(Flags::ARRAY)
+    }
+
+    /// Marks the table as an array, for formats that tell an empty array from an empty map.
+    #[inline]
+    pub fn mark_as_array(self) {
+        self.set_flag(Flags::ARRAY, true);
+    }
+
     /// Sets the metatable, whatever the old one's `__metatable` field says.
     pub fn set_metatable(self, cx: Cx<'gc>, metatable: Option<Self>) -> Result<'gc, ()> {
         self.check_writable()?;
@@ -311,6 +323,7 @@ impl<'gc> Table<'gc> {
                 }
             }
         }
+        copy.set_flag(Flags::ARRAY, self.is_marked_as_array());
         copy.set_metatable(cx, self.metatable())?;
         Ok(copy)
     }

@@ -14,6 +14,7 @@
 
 mod access;
 mod bulk;
+mod data;
 mod growth;
 mod key;
 mod order;

@@ -153,6 +153,11 @@ impl<'gc> Shapes<'gc> {
         Some(extended)
     }
 
+    /// Whether shapes can be spared for keys that come from data, not from a program's text.
+    pub fn can_spare(&self) -> bool {
+        self.records.borrow().len() < MAX_SHAPES / 4 && self.total_keys.get() < MAX_TOTAL_KEYS / 4
+    }
+
     /// The keys of `shape`, sorted.
     pub fn order(&self, cx: Cx<'gc>, shape: Shape) -> Gc<'gc, Order<'gc>> {
         let record = &mut self.records.borrow_mut()[shape.index()];

@@ -1,0 +1,62 @@
+//! Giving a file new contents without putting the old ones at risk.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, ErrorKind, Seek};
+use std::path::Path;
+
+/// Makes what `fill` writes the contents of the file at `path`.
+///
+/// An existing file is replaced only once its successor is complete, so neither a full disk nor a
+/// kill leaves it damaged. Links to it, its owner and its permissions stay as they were.
+pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let mut old = match OpenOptions::new().write(true).open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return fill(&mut File::create(path)?),
+        old => old?,
+    };
+    let metadata = old.metadata()?;
+    // A device, or a name for an open stream, is not a file to replace; an empty one risks nothing.
+    let is_stream =
+        ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it));
+    if !metadata.is_file() || metadata.len() == 0 {
+        return fill(&mut old);
+    } else if is_stream {
+        return overwrite(&mut old, fill);
+    }
+    let target = if path.is_symlink() { fs::canonicalize(path)? } else { path.to_owned() };
+    let mut new = match tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target)) {
+        Err(error) if is_forbidden(&error) => return overwrite(&mut old, fill),
+        new => new?,
+    };
+    let is_substitute = take_identity(new.as_file(), &metadata);
+    let result = fill(new.as_file_mut())?;
+    if is_substitute {
+        let Err(refusal) = new.persist(&target) else { return Ok(result) };
+        new = refusal.file;
+    }
+    // The old file must stay the same file. The new contents are known to fit, at least.
+    new.rewind()?;
+    overwrite(&mut old, |old| io::copy(new.as_file_mut(), old)).map(|_| result)
+}
+
+/// Whether the folder takes no new files, though the file in it may be writable.
+fn is_forbidden(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
+}
+
+fn overwrite<T>(file: &mut File, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let result = fill(file)?;
+    let end = file.stream_position()?;
+    file.set_len(end).map(|()| result)
+}
+
+/// Makes `new` like the file that `old` describes, and tells whether it can stand in for that.
+fn take_identity(new: &File, old: &Metadata) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        if old.nlink() > 1 || fchown(new, Some(old.uid()), Some(old.gid())).is_err() {
+            return false;
+        }
+    }
+    new.set_permissions(old.permissions()).is_ok()
+}
