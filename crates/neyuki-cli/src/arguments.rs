@@ -1,25 +1,58 @@
 //! The grammar of the command line. The doc comments are the text of `--help`.
 
+use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use neyuki_messages::command;
 use neyuki_vm::Dialect;
 
 use crate::exit::{Exit, Result};
+use crate::report;
 
 /// Reads the process's arguments. A usage error, `--help` and `--version` end here.
 pub fn parse() -> Result<Command> {
-    match CommandLine::try_parse() {
-        Ok(line) => Ok(line.command.unwrap_or(Command::Run(line.run))),
+    let words: Vec<OsString> = env::args_os().collect();
+    // Lua's options have a grammar of their own, in which order matters.
+    if words.first().is_some_and(|name| is_named_lua(name.as_ref())) {
+        return Ok(Command::Lua { words, first_option: 1 });
+    } else if words.get(1).is_some_and(|word| word == "lua") {
+        return Ok(Command::Lua { words, first_option: 2 });
+    }
+    match CommandLine::try_parse_from(words) {
+        Ok(CommandLine { command: Some(command), .. }) => Ok(command),
+        Ok(CommandLine { command: None, run }) => check_is_file(&run).map(|()| Command::Run(run)),
         Err(error) => {
             // If the terminal is gone, there is nobody to tell.
             let _ = error.print();
             Err(Exit::Status(error.use_stderr().into()))
         }
     }
+}
+
+/// Prints how the command is used, as a failure.
+pub fn usage() -> Exit {
+    report::line(CommandLine::command().render_help().to_string().trim_end());
+    Exit::Reported
+}
+
+fn is_named_lua(program: &Path) -> bool {
+    program.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"lua"))
+}
+
+/// A bare word that names no file is more likely a mistyped command.
+fn check_is_file(run: &Run) -> Result {
+    let Some(word) = run.words.first().filter(|_| run.code.is_none()).map(Path::new) else {
+        return Ok(());
+    };
+    if word.file_stem() == Some(word.as_os_str()) && word != Path::new("-") && !word.exists() {
+        report::error(format_args!("{}\n", command::unknown_command(word.display())));
+        return Err(usage());
+    }
+    Ok(())
 }
 
 /// Runs Neyuki and Lua 5.4 programs.
@@ -34,8 +67,35 @@ pub struct CommandLine {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Check a script and run it
+    /// Check a script and run it; the word `run` may be left out
     Run(Run),
+    /// Read, evaluate and print, entry by entry
+    Repl(Repl),
+    /// Run each script in `tests/` in a fresh VM
+    Test(Test),
+    /// Report mistakes without running anything
+    Lint(Lint),
+    /// Indent source files
+    Fmt(Fmt),
+    /// Check a script and write its bytecode
+    Compile(Compile),
+    /// List a script's constants and instructions
+    Disasm(Disasm),
+    /// Behave as the `lua` command does, with its options
+    Lua {
+        /// The whole command line, from the program's name on.
+        #[arg(skip)]
+        words: Vec<OsString>,
+        #[arg(skip)]
+        first_option: usize,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
+    },
+    /// Print the version
+    Version,
 }
 
 #[derive(Args)]
@@ -50,6 +110,74 @@ pub struct Run {
     pub words: Vec<OsString>,
     #[command(flatten)]
     pub vm: VmOptions,
+}
+
+#[derive(Args)]
+pub struct Repl {
+    #[command(flatten)]
+    pub language: Language,
+    #[command(flatten)]
+    pub vm: VmOptions,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// Scripts, or folders whose own scripts are run
+    #[arg(value_name = "PATH", default_value = "tests")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub vm: VmOptions,
+}
+
+#[derive(Args)]
+pub struct Lint {
+    /// Print the findings as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Read the source from standard input; PATH is only its label
+    #[arg(long)]
+    pub stdin: bool,
+    /// Also know the globals that FILE declares, such as a host's; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub definitions: Vec<PathBuf>,
+    #[command(flatten)]
+    pub language: Language,
+    /// Files, or folders to search for them
+    #[arg(value_name = "PATH", required_unless_present = "stdin")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Fmt {
+    /// Change nothing, and fail if anything would change
+    #[arg(long)]
+    pub check: bool,
+    #[command(flatten)]
+    pub language: Language,
+    /// Files, or folders to search for them; `-` formats standard input to standard output
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Compile {
+    /// Leave out names, lines and columns
+    #[arg(long)]
+    pub strip: bool,
+    #[command(flatten)]
+    pub language: Language,
+    /// The script
+    pub file: PathBuf,
+    /// Where the bytecode goes [default: FILE with a `b` added]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Disasm {
+    #[command(flatten)]
+    pub language: Language,
+    /// A script, or bytecode
+    pub file: PathBuf,
 }
 
 #[derive(Args, Clone, Copy)]

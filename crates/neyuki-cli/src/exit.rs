@@ -14,13 +14,13 @@ pub type Result<T = ()> = std::result::Result<T, Exit>;
 pub enum Exit {
     /// A failure that the user has yet to hear of.
     Error(Message),
-    /// There is nothing more to say, and this is the exit status.
+    /// A failure about which there is nothing more to say.
+    Reported,
+    /// The program must end at once, with this status.
     Status(i32),
 }
 
 impl Exit {
-    /// A failure that has been reported.
-    pub const FAILED: Self = Self::Status(1);
     /// The status that shells give a program that Ctrl-C ended.
     pub const INTERRUPTED: i32 = 130;
 
@@ -31,9 +31,16 @@ impl Exit {
                 report::error(&message);
                 1
             }
+            Self::Reported => 1,
             Self::Status(status) => status,
         }
     }
+}
+
+/// Does `work` on every item, even after it has failed on one.
+pub fn each<T>(items: impl IntoIterator<Item = T>, mut work: impl FnMut(T) -> Result) -> Result {
+    let failures = items.into_iter().filter_map(|item| work(item).err()).map(Exit::report);
+    failures.max().map_or(Ok(()), |status| Err(Exit::Status(status)))
 }
 
 impl From<Message> for Exit {

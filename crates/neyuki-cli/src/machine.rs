@@ -1,75 +1,178 @@
 //! The one place where the command builds a VM and runs programs on it.
 
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Duration;
 
 use neyuki_compiler::Program;
-use neyuki_messages::runtime;
-use neyuki_stdlib::Options;
-use neyuki_vm::native::Step;
-use neyuki_vm::{Cx, Error, Stop, Vm};
+use neyuki_messages::{command, runtime};
+use neyuki_stdlib::{Listing, Options};
+use neyuki_vm::native::{self, Builtin, Step};
+use neyuki_vm::{Chunk, Cx, Dialect, Error, Library, Metamethod, Stop, Table, Traceback, Vm};
 
 use crate::arguments::VmOptions;
 use crate::checking::check_module;
 use crate::exit::{Exit, Result};
-use crate::report;
 use crate::source::Source;
 use crate::stopper::Stopper;
+use crate::{files, report};
+
+/// How script code ended.
+pub type Outcome = std::result::Result<(), Error>;
 
 /// A VM with the libraries and limits that the command line asks for.
 pub struct Machine {
     pub vm: Vm,
+    invocation: Invocation,
+    /// Canonical paths.
+    sealed_files: Vec<PathBuf>,
     stopper: Stopper,
 }
 
+/// The command line as a script sees it.
+#[derive(Clone, Default)]
+pub struct Invocation {
+    pub words: Vec<OsString>,
+    /// The index of the script's name. The words after it are the script's arguments.
+    pub script: usize,
+    pub ignores_environment: bool,
+}
+
+/// The declarations of every library that a [`Machine`] has.
+pub fn listings() -> impl Iterator<Item = &'static Listing> {
+    neyuki_stdlib::modules().chain(neyuki_debug::modules())
+}
+
 impl Machine {
-    pub fn new(options: &VmOptions, library: Options) -> Result<Self> {
-        let library = Options { checker: Some(Rc::new(check_module)), ..library };
+    /// `require` looks first in the folder of `script`.
+    pub fn new(options: &VmOptions, invocation: Invocation, script: Option<&Path>) -> Result<Self> {
+        let canonical = |path: &PathBuf| {
+            fs::canonicalize(path).map_err(|error| command::cannot_read(path.display(), error))
+        };
+        let sealed_files = options.seal.iter().map(|path| Ok(canonical(path)?));
+        let sealed_files = sealed_files.collect::<Result<Vec<_>>>()?;
+        let library = Options {
+            args: invocation.arguments().into(),
+            script_folder: script.and_then(Path::parent).map(Into::into),
+            ignores_environment: invocation.ignores_environment,
+            checker: Some(Rc::new(check_module)),
+            ..Options::default()
+        };
         let vm = Vm::new();
-        let interrupt = vm
-            .run(
-                |cx| {
-                    cx.add_library(if options.sandbox {
-                        neyuki_stdlib::pure()
-                    } else {
-                        neyuki_stdlib::full(library)
-                    })?;
-                    if !options.sandbox {
-                        let aliases = options.debug_aliases;
-                        cx.add_library(neyuki_debug::library(neyuki_debug::Options { aliases }))?;
-                    }
-                    set_limits(cx, options);
-                    Ok(Step::NOTHING)
-                },
-                |cx, _| cx.interrupt_handle(),
-            )
-            .map_err(|_| runtime::out_of_memory())?;
-        Ok(Self { vm, stopper: Stopper::new(&interrupt, options.timeout) })
+        let interrupt = vm.enter(|cx| {
+            let installed = install_libraries(cx, options, library, &invocation);
+            set_limits(cx, options);
+            installed.map(|()| cx.interrupt_handle()).map_err(|_| runtime::out_of_memory())
+        })?;
+        let stopper = Stopper::new(&interrupt, options.timeout);
+        Ok(Self { vm, invocation, sealed_files, stopper })
     }
 
-    /// Runs `program`, which `source` gave, and reports how it failed if it does.
+    /// Keeps the machine until the process ends, which frees a heap faster than a sweep can.
+    pub fn leak(self) -> &'static Self {
+        Box::leak(Box::new(self))
+    }
+
+    /// Runs `program`, which `source` gave, to its very end, and reports any failure.
     pub fn run(&self, program: &Program, source: &Source) -> Result {
-        let outcome = self.vm.run(|cx| Ok(cx.call(cx.load(program)?, &[])), |_, _| ());
-        let flushed = self.vm.enter(neyuki_stdlib::flush);
-        outcome.map_err(|error| self.report(&error, source))?;
-        flushed.map_err(|_| Exit::FAILED)
+        let path = source.path().filter(|_| !self.sealed_files.is_empty());
+        let path = path.and_then(|path| fs::canonicalize(path).ok());
+        let is_sealed = path.is_some_and(|path| self.sealed_files.contains(&path));
+        let outcome = self.perform(|cx| {
+            let main = cx.load_chunk(Chunk { program: program.clone(), is_sealed })?;
+            let words = self.invocation.arguments().iter();
+            let arguments = words.map(|word| Ok(cx.string(word.as_encoded_bytes())?.into()));
+            Ok(cx.call(main, &arguments.collect::<native::Result<Vec<_>>>()?))
+        })?;
+        self.conclude(outcome.map_err(|error| self.report(&error, source)), program.dialect())
+    }
+
+    /// Takes the step that `start` gives, and then writes out what was printed.
+    pub fn perform(
+        &self,
+        start: impl for<'gc> FnOnce(Cx<'gc>) -> native::Result<'gc, Step<'gc>>,
+    ) -> Result<Outcome> {
+        let outcome = self.vm.run(start, |_, _| ());
+        match self.vm.enter(neyuki_stdlib::flush) {
+            Err(error) if !matches!(outcome, Err(Error::Runtime(_))) => {
+                Err(files::output_failure(error))
+            }
+            _ => Ok(outcome),
+        }
+    }
+
+    /// Runs the tasks that are ready, and tells how long it is until one may be again.
+    pub fn run_due_tasks(&self) -> Result<Duration> {
+        Ok(Duration::MAX)
+    }
+
+    /// Ends a program that came to `result`. Lua runs its finalizers now, unless it was stopped.
+    pub fn conclude(&self, result: Result, dialect: Dialect) -> Result {
+        if dialect.is_lua() && !matches!(result, Err(Exit::Status(_))) {
+            let outcome = self.perform(|cx| Ok(cx.call(cx.builtin(Builtin::FinalizeAll), &[])))?;
+            if let Err(error) = outcome {
+                return Err(self.report(&error, &Source::inline(b"", dialect)));
+            }
+        }
+        result
+    }
+
+    /// The message of `error`, which must be the latest one.
+    pub fn describe(&self, error: &Error) -> String {
+        let special = match error {
+            Error::Runtime(_) => self.own_text_of_last_error(),
+            Error::Stopped { reason: Stop::Interrupted, .. } => {
+                self.stopper.timed_out().map(|message| message.to_string())
+            }
+            _ => None,
+        };
+        special.unwrap_or_else(|| error.to_string())
+    }
+
+    /// What the `__tostring` of the latest error gives.
+    fn own_text_of_last_error(&self) -> Option<String> {
+        let text = self.vm.run(
+            |cx| {
+                let error = cx.last_error();
+                let to_string = cx.metamethod(Dialect::Lua, error, Metamethod::ToString);
+                Ok(if to_string.is_nil() { Step::NOTHING } else { cx.call(to_string, &[error]) })
+            },
+            |_, results| Some(results.first()?.as_string()?.to_text().into_owned()),
+        );
+        text.ok()?
     }
 
     fn report(&self, error: &Error, source: &Source) -> Exit {
-        let (traceback, message, exit) = match error {
-            Error::Stopped { reason: Stop::Exit(status), .. } => return Exit::Status(*status),
-            Error::Stopped { reason: Stop::Interrupted, traceback } => {
-                match self.stopper.timed_out() {
-                    Some(message) => (&**traceback, message.to_string(), Exit::FAILED),
-                    None => (&**traceback, error.to_string(), Exit::Status(Exit::INTERRUPTED)),
+        let (traceback, exit) = match error {
+            Error::Stopped { reason, traceback } => match reason {
+                Stop::Exit(status) => return Exit::Status(*status),
+                Stop::Interrupted if self.stopper.timed_out().is_none() => {
+                    (&**traceback, Exit::Status(Exit::INTERRUPTED))
                 }
-            }
-            Error::Stopped { traceback, .. } => (&**traceback, error.to_string(), Exit::FAILED),
-            Error::Runtime(failure) => (&failure.traceback, error.to_string(), Exit::FAILED),
-            _ => (&Default::default(), error.to_string(), Exit::FAILED),
+                _ => (&**traceback, Exit::Status(1)),
+            },
+            Error::Runtime(failure) => (&failure.traceback, Exit::Reported),
+            _ => (&Traceback::default(), Exit::Reported),
         };
-        report::runtime_error(&message, traceback, source);
+        report::runtime_error(&self.describe(error), traceback, source);
         exit
     }
+}
+
+fn install_libraries<'gc>(
+    cx: Cx<'gc>,
+    options: &VmOptions,
+    library: Options,
+    invocation: &Invocation,
+) -> native::Result<'gc, ()> {
+    cx.add_library(invocation.clone())?;
+    if options.sandbox {
+        return cx.add_library(neyuki_stdlib::pure());
+    }
+    cx.add_library(neyuki_stdlib::full(library))?;
+    cx.add_library(neyuki_debug::library(neyuki_debug::Options { aliases: options.debug_aliases }))
 }
 
 fn set_limits(cx: Cx, options: &VmOptions) {
@@ -80,5 +183,30 @@ fn set_limits(cx: Cx, options: &VmOptions) {
     }
     if let Some(bits) = options.integer_bits {
         cx.set_integer_bits(bits as usize);
+    }
+}
+
+impl Invocation {
+    fn arguments(&self) -> &[OsString] {
+        self.words.get(self.script + 1..).unwrap_or_default()
+    }
+}
+
+/// Gives Lua its `arg` table, in which the script's name has the index 0.
+impl Library for Invocation {
+    fn install<'gc>(
+        &self,
+        cx: Cx<'gc>,
+        dialect: Dialect,
+        globals: Table<'gc>,
+    ) -> native::Result<'gc, ()> {
+        if !dialect.is_lua() {
+            return Ok(());
+        }
+        let arg = Table::new(cx);
+        for (index, word) in (-(self.script as i64)..).zip(&self.words) {
+            arg.set_index(cx, index, cx.string(word.as_encoded_bytes())?)?;
+        }
+        globals.set_field(cx, "arg", arg)
     }
 }

@@ -4,8 +4,11 @@
 mod arguments;
 mod checking;
 mod commands;
+mod console;
 mod exit;
+mod files;
 mod machine;
+mod pretty;
 mod report;
 mod source;
 mod stopper;

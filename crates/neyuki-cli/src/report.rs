@@ -66,7 +66,8 @@ fn snippet(message: &str, frame: &TraceEntry, entry: &Source) -> Option<String> 
     Some(file.render(&diagnostic, has_colour()))
 }
 
-fn backtrace(traceback: &Traceback) {
+/// Lists the calls that were in progress.
+pub fn backtrace(traceback: &Traceback) {
     if !traceback.entries.is_empty() {
         line("stack backtrace:");
     }

@@ -51,6 +51,11 @@ impl Source {
         Ok(Self { chunk_name, bytes, dialect })
     }
 
+    /// The file that this was read from.
+    pub fn path(&self) -> Option<&Path> {
+        self.chunk_name.strip_prefix('@').map(Path::new)
+    }
+
     /// The name that reports use.
     pub fn label(&self) -> &str {
         &self.chunk_name[1..]
@@ -72,7 +77,7 @@ impl Source {
             }
         }
         report::diagnostics(&self.file(), &errors);
-        Err(Exit::FAILED)
+        Err(Exit::Reported)
     }
 
     /// The text, indexed for diagnostics.

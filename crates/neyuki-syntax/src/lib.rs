@@ -57,7 +57,16 @@ pub fn parse<'a>(arena: &'a Arena, source: &'a [u8], dialect: Dialect) -> Chunk<
     problems.sort_by_key(|problem| problem.noticed_at);
     problems.append(&mut parsed.problems);
     let errors = problems.into_iter().map(|problem| problem.into_error(dialect, &lines)).collect();
-    Chunk { source, dialect, block: parsed.block, names: parsed.names, variables, lines, errors }
+    Chunk {
+        source,
+        dialect,
+        block: parsed.block,
+        names: parsed.names,
+        variables,
+        declared_globals: parsed.globals,
+        lines,
+        errors,
+    }
 }
 
 /// A parsed and resolved source text.
@@ -73,6 +82,8 @@ pub struct Chunk<'a> {
     pub names: Names,
     /// The local variables.
     pub variables: Variables,
+    /// The names that `global` statements declare, anywhere in the text.
+    pub declared_globals: Vec<Symbol>,
     /// The line of each offset.
     pub lines: LineIndex,
     /// The syntax errors, the one that Lua would report first. Only a chunk with none may run.
