@@ -3,6 +3,7 @@
 
 mod native;
 mod trace;
+mod userdata;
 
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
@@ -20,6 +21,21 @@ pub fn native(options: TokenStream, item: TokenStream) -> TokenStream {
     let parser = syn::meta::parser(|option| parsed.parse(option));
     parse_macro_input!(options with parser);
     native::expand(parsed, parse_macro_input!(item))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Implements `UserData`, whose documentation describes the `#[neyuki(...)]` options.
+#[proc_macro_derive(UserData, attributes(neyuki))]
+pub fn derive_userdata(item: TokenStream) -> TokenStream {
+    userdata::derive(parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Offers the functions of an `impl` block to scripts, for a type that derives `UserData`.
+#[proc_macro_attribute]
+pub fn userdata_impl(options: TokenStream, item: TokenStream) -> TokenStream {
+    parse_macro_input!(options as syn::parse::Nothing);
+    userdata::expand_impl(parse_macro_input!(item))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

@@ -2,7 +2,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
-use syn::{Error, Expr, FnArg, Ident, ItemFn, LitStr, Meta, Pat, Result};
+use syn::{Attribute, Error, Expr, FnArg, Ident, ItemFn, LitStr, Meta, Pat, Result};
 
 #[derive(Default)]
 pub struct Options {
@@ -30,7 +30,7 @@ pub fn expand(options: Options, function: ItemFn) -> Result<TokenStream> {
     let name = options.name.map_or_else(|| ident.unraw().to_string(), |name| name.value());
     let returns = options.returns.map(|returns| returns.value()).unwrap_or_default();
     let intrinsic = options.intrinsic.unwrap_or_else(|| format_ident!("None"));
-    let (visibility, doc) = (&function.vis, documentation(&function));
+    let (visibility, doc) = (&function.vis, documentation(&function.attrs));
 
     let mut names = Vec::new();
     let mut types = Vec::new();
@@ -76,8 +76,8 @@ pub fn expand(options: Options, function: ItemFn) -> Result<TokenStream> {
     })
 }
 
-fn documentation(function: &ItemFn) -> String {
-    let lines = function.attrs.iter().filter_map(|attribute| match &attribute.meta {
+pub fn documentation(attributes: &[Attribute]) -> String {
+    let lines = attributes.iter().filter_map(|attribute| match &attribute.meta {
         Meta::NameValue(pair) if pair.path.is_ident("doc") => literal(&pair.value),
         _ => None,
     });
@@ -91,7 +91,7 @@ fn literal(expression: &Expr) -> Option<String> {
 }
 
 /// Scripts know the parameter `big_endian` as `bigEndian`.
-fn camel_case(name: &str) -> String {
+pub fn camel_case(name: &str) -> String {
     let mut words = name.trim_matches('_').split('_');
     let mut result = words.next().unwrap_or_default().to_owned();
     for word in words {

@@ -57,6 +57,7 @@ pub mod command;
 pub mod compiler;
 pub mod data;
 pub mod debug;
+pub mod host;
 pub mod number;
 pub mod pattern;
 pub mod runtime;
@@ -75,6 +76,7 @@ sections! {
     command,
     runtime,
     debug,
+    host,
     syntax,
     system,
 }

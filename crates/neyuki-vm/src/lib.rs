@@ -1,6 +1,8 @@
 //! A stackless virtual machine for Neyuki and Lua 5.4.
 //!
-//! A [`Vm`] owns a heap and runs code. Inside [`Vm::enter`] and in a [`native`] function, a [`Cx`]
+//! A [`Vm`] owns a heap and runs code. Programs that embed one start at [`host`].
+//!
+//! Libraries use the types at the crate's root. Inside [`Vm::enter`] and in a [`native`] function, a [`Cx`]
 //! gives direct access to [`Value`]s, which cost nothing to hold because nothing is collected
 //! until the scope ends.
 //!
@@ -21,6 +23,7 @@ extern crate self as neyuki_vm;
 mod dispatch;
 mod error;
 mod heap;
+pub mod host;
 pub mod introspect;
 mod limits;
 pub mod native;
@@ -31,7 +34,7 @@ mod table;
 mod vm;
 
 pub use dispatch::{Frame, Frames};
-pub use error::{Error, RuntimeError, Stop, TraceEntry, Traceback};
+pub use error::{Error, RuntimeError, Stop, SyntaxError, TraceEntry, Traceback};
 pub use heap::{
     Buffer, Cell, Chunk, Closure, MAX_STRING_LENGTH, Native, Proto, Status, Str, Table, Thread,
     Unpacked, UserData, Value,
@@ -46,3 +49,9 @@ pub use runtime::{MetaCall, Metamethod, Outcome, Type, chunk_label};
 pub use state::Cx;
 pub use table::{Entries, MAX_TABLE_ENTRIES};
 pub use vm::Vm;
+
+/// Everything that a host needs: `use neyuki_vm::prelude::*`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::host::*;
+}

@@ -20,6 +20,10 @@ const STEPS_BETWEEN_CHECKS: u64 = 2000;
 pub(crate) struct Limits {
     /// What is left besides the steps in the countdown.
     fuel: Cell<Option<u64>>,
+    /// The steps that have been put in the countdown, less those that were taken back.
+    granted: Cell<u64>,
+    /// The [spent fuel](Cx::spent_fuel) at which the running task is to be set aside.
+    slice_end: Cell<Option<u64>>,
     interrupt: InterruptHandle,
     pub call_depth: Cell<usize>,
     integer_bits: Cell<usize>,
@@ -31,6 +35,8 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             fuel: Cell::new(None),
+            granted: Cell::new(0),
+            slice_end: Cell::new(None),
             interrupt: InterruptHandle::default(),
             call_depth: Cell::new(220_000),
             integer_bits: Cell::new(Rules::new(Dialect::Neyuki).max_bits),
@@ -95,15 +101,38 @@ impl<'gc> Cx<'gc> {
 
     /// The fuel that is left, if it is limited.
     pub fn fuel(self) -> Option<u64> {
+        self.limits.fuel.get().map(|fuel| fuel.saturating_add_signed(self.unused_steps()))
+    }
+
+    /// All the fuel that has been used, limited or not.
+    pub(crate) fn spent_fuel(self) -> u64 {
+        self.limits.granted.get().saturating_add_signed(-self.unused_steps())
+    }
+
+    fn unused_steps(self) -> i64 {
         let unused = self.collector.reset_countdown(0);
         self.collector.reset_countdown(unused);
-        self.limits.fuel.get().map(|fuel| fuel.saturating_add_signed(unused.into()))
+        unused.into()
+    }
+
+    pub(crate) fn replace_slice_end(self, end: Option<u64>) -> Option<u64> {
+        let previous = self.limits.slice_end.replace(end);
+        self.set_fuel(self.fuel());
+        previous
+    }
+
+    #[inline]
+    pub(crate) fn is_slice_over(self) -> bool {
+        self.limits.slice_end.get().is_some_and(|end| self.spent_fuel() >= end)
     }
 
     /// Limits how much more work scripts may do, or lifts the limit.
     pub fn set_fuel(self, fuel: Option<u64>) {
         let period = if self.limits.is_stressed.get() { 1 } else { STEPS_BETWEEN_CHECKS };
-        let steps = fuel.map_or(period, |fuel| fuel.min(period));
+        let spent = self.spent_fuel();
+        let slice = self.limits.slice_end.get().filter(|end| *end > spent).map(|end| end - spent);
+        let steps = fuel.into_iter().chain(slice).fold(period, u64::min);
+        self.limits.granted.set(spent + steps);
         self.limits.fuel.set(fuel.map(|fuel| fuel - steps));
         self.collector.reset_countdown(steps as i32);
     }

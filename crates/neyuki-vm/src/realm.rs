@@ -62,6 +62,7 @@ impl<'gc> Cx<'gc> {
         self.realms.globals[dialect as usize].set(Some(globals));
         let libraries = self.realms.libraries.borrow().clone();
         libraries.iter().try_for_each(|library| library.install(self, dialect, globals))?;
+        self.add_host_globals(globals)?;
         Ok(globals)
     }
 

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::BuildHasher;
 use std::ops::Deref;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -11,7 +12,8 @@ use neyuki_gc::raw::Collector;
 use neyuki_gc::{Gc, Mutation, Rootable, Trace, Tracer};
 
 use crate::dispatch::Machine;
-use crate::heap::Interner;
+use crate::heap::{Interner, Roots};
+use crate::host::HostState;
 use crate::introspect::Probes;
 use crate::limits::Limits;
 use crate::native::Builtin;
@@ -55,6 +57,8 @@ pub struct State<'gc> {
     pub(crate) last_cell_id: Cell<u32>,
     pub(crate) stores_into_big_tables: Cell<usize>,
     pub(crate) records: Records<'gc>,
+    pub(crate) roots: Rc<Roots>,
+    pub(crate) host: HostState,
     registry: OnceCell<Table<'gc>>,
     singletons: RefCell<Vec<(TypeId, UserData<'gc>)>>,
 }
@@ -86,6 +90,8 @@ impl<'gc> State<'gc> {
             last_cell_id: Cell::new(0),
             stores_into_big_tables: Cell::new(0),
             records: Records::default(),
+            roots: Rc::default(),
+            host: HostState::default(),
             registry: OnceCell::new(),
             singletons: RefCell::default(),
         }

@@ -101,6 +101,12 @@ impl Collector {
         self.pacing.add_debt(0) || self.pacing.is_stressed.get()
     }
 
+    /// Whether a step is in progress. Only a destructor can see that, and it must leave the heap alone.
+    #[inline]
+    pub fn is_collecting(&self) -> bool {
+        self.tracer.try_borrow().is_err()
+    }
+
     /// Makes a step due at every safepoint, keeps a major cycle going, and checks the heap.
     pub fn set_stress(&self, on: bool) {
         self.pacing.is_stressed.set(on);

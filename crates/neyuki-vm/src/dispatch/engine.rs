@@ -1,17 +1,20 @@
 //! The driver, and the way in from the host.
 
 use std::cell::Cell;
-use std::sync::Arc;
+use std::panic::{self, AssertUnwindSafe};
 
-use neyuki_gc::raw::Collector;
-use neyuki_messages::runtime;
+use neyuki_gc::raw::{Collector, Effort};
+use neyuki_messages::{host, runtime};
 
-use super::call::{push_frame, results, take_step};
+use super::call::{enter, push_frame, results, take_step};
 use super::stack::{position, stand_at};
-use super::{Cx, Exit, Goto, Link, Position, Thread, Value};
-use crate::native::{self, Step};
+use super::{Cx, Exit, Goto, Link, Position, Thread, Value, safepoint, unwind};
+use crate::native::{self, Request, Step};
 use crate::state::State;
-use crate::{Error, Metamethod, RuntimeError, Status, Traceback};
+use crate::{Error, MAX_VALUES, Metamethod, Status};
+
+/// How many of the host's calls may be in progress. Each has frames on the native stack.
+const MAX_NESTING: u32 = 100;
 
 /// Owns a VM's state, and brands it anew for each visit.
 pub(crate) struct Engine(Box<State<'static>>);
@@ -38,17 +41,20 @@ struct Busy<'a> {
 }
 
 impl Drop for Busy<'_> {
+    #[inline(always)]
     fn drop(&mut self) {
         self.is_idle.set(self.was_idle);
     }
 }
 
 impl Engine {
+    #[inline(always)]
     fn cx(&self) -> Cx {
         // SAFETY: the state is boxed, and the reference leaves this module only under a new brand.
         crate::Cx(unsafe { &*std::ptr::from_ref(&*self.0) })
     }
 
+    #[inline(always)]
     fn occupy(&self) -> Busy<'_> {
         let is_idle = &self.0.machine.is_idle;
         Busy { is_idle, was_idle: is_idle.replace(false) }
@@ -56,57 +62,126 @@ impl Engine {
 
     /// `work` is generic over the brand, so nothing branded outlives it; and while the VM is busy
     /// no code runs, so nothing is collected.
+    #[inline]
     pub fn enter<R>(&self, work: impl for<'gc> FnOnce(crate::Cx<'gc>) -> R) -> R {
+        assert!(!self.0.collector.is_collecting(), "{}", host::vm_is_collecting());
         let _busy = self.occupy();
         work(self.cx())
     }
 
+    /// Fails if the VM cannot be entered, and collects if that is due and the VM is idle.
+    #[inline]
+    pub fn prepare_visit(&self) -> Result<(), Error> {
+        let collector = &self.0.collector;
+        if collector.is_collecting() || collector.is_step_due() { self.tidy() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn tidy(&self) -> Result<(), Error> {
+        let (busy, cx) = (self.occupy(), self.cx());
+        if cx.collector.is_collecting() {
+            return Err(Error::Misuse(host::vm_is_collecting()));
+        } else if busy.was_idle && cx.is_collector_running() {
+            // SAFETY: the VM was idle, so its position is up to date and no value is held.
+            unsafe { safepoint::collect(cx, Effort::Paced) };
+        }
+        Ok(())
+    }
+
+    /// The outer error of `start` goes straight to the host, and the inner one is raised.
+    #[inline]
     pub fn run<R>(
         &self,
-        start: impl for<'gc> FnOnce(crate::Cx<'gc>) -> native::Result<'gc, Step<'gc>>,
+        start: impl for<'gc> FnOnce(crate::Cx<'gc>) -> Result<native::Result<'gc, Step<'gc>>, Error>,
         finish: impl for<'gc> FnOnce(crate::Cx<'gc>, &[crate::Value<'gc>]) -> R,
     ) -> Result<R, Error> {
         let (busy, cx) = (self.occupy(), self.cx());
         if !busy.was_idle {
-            return Err(plain_error(runtime::vm_is_busy()));
+            return Err(Error::runtime(runtime::vm_is_busy()));
         }
-        let step = start(cx);
+        let step = start(cx)?;
         // SAFETY: the VM was idle, so the running thread's position is up to date.
         let values = unsafe { run_step(cx, step)? };
-        Ok(finish(cx, values))
+        let result = finish(cx, values);
+        if cx.machine.nesting.get() == 0 {
+            cx.host.failures.forget_raised();
+        }
+        Ok(result)
     }
-}
-
-fn plain_error(message: neyuki_messages::Message) -> Error {
-    Error::Runtime(Arc::new(RuntimeError {
-        message: message.to_string(),
-        traceback: Traceback::default(),
-    }))
 }
 
 /// Takes `step` in a new frame on top of the running thread, and runs until that frame is over.
 unsafe fn run_step(cx: Cx, step: super::Result<Step<'static>>) -> Result<&'static [Value], Error> {
-    let (thread, outer) = (cx.running_thread(), position(cx));
-    let frame = push_frame(cx, outer, Link::Host, 0, Value::NIL, &[])
-        .map_err(|_| plain_error(runtime::stack_overflow()))?;
+    let (thread, outer, nesting) = (cx.running_thread(), position(cx), cx.machine.nesting.get());
+    if nesting == 0 && cx.machine.has_collected.take() {
+        // The last call allocated much, and what it left in its registers would count against the
+        // memory limit for as long as this one has not written to them.
+        outer.top.fill_nil(0..outer.top.until(thread.limit().max(outer.top)));
+    }
+    // A plain call needs no frame but its own.
+    let call = plain_call(cx, &step);
+    let (function, arguments) = call.unwrap_or((&Value::NIL, &[]));
+    let frame =
+        (nesting < MAX_NESTING).then(|| push_frame(cx, outer, Link::Host, 0, *function, arguments));
+    let Some(Ok(frame)) = frame else { return Err(refuse_call(cx)) };
     let (barriers, was_finalizing) = (thread.0.barriers.get(), cx.is_finalizing());
+    let index = thread.bottom().until(frame);
     thread.0.barriers.set(barriers + 1);
-    stand_at(cx, Position::native(frame, 0));
+    cx.machine.nesting.set(nesting + 1);
 
-    let frame = drive(cx, take_step(cx, step)).base;
+    let ended = panic::catch_unwind(AssertUnwindSafe(|| {
+        stand_at(cx, Position::native(frame, arguments.len()));
+        let first =
+            if call.is_some() { enter(cx, frame, arguments.len()) } else { take_step(cx, step) };
+        drive(cx, first).base
+    }));
+    let frame = ended.unwrap_or_else(|payload| {
+        cx.machine.panic.set(Some(payload));
+        unwind::abandon(cx, thread, index)
+    });
 
     stand_at(
         cx,
         Position { base: frame.below(), top: frame.sub(super::stack::FIXED_HEADER), pc: outer.pc },
     );
     thread.0.barriers.set(barriers);
+    cx.machine.nesting.set(nesting);
     cx.machine.is_finalizing.set(was_finalizing);
-    match frame.detail() {
-        0 => Ok(results(cx, frame)),
-        _ => Err(cx.machine.failure.take().unwrap_or_else(|| plain_error(runtime::interrupted()))),
-    }
+    if frame.detail() == 0 { Ok(results(cx, frame)) } else { Err(take_failure(cx)) }
 }
 
+/// The function and arguments of a step that asks for a call and nothing more.
+#[inline(always)]
+unsafe fn plain_call(
+    cx: Cx,
+    step: &super::Result<Step<'static>>,
+) -> Option<(&'static Value, &'static [Value])> {
+    let is_call = step.as_ref().is_ok_and(|step| step.request().code == Request::CALL);
+    // Nothing borrows the buffer before its values have been copied.
+    let outgoing = &**cx.outgoing.as_ptr();
+    let is_plain = is_call && cx.continuation.get().is_nil() && outgoing.len() <= MAX_VALUES;
+    outgoing.split_first().filter(|_| is_plain)
+}
+
+#[cold]
+unsafe fn refuse_call(cx: Cx) -> Error {
+    cx.running_thread().end_overflow(cx, position(cx).top);
+    Error::runtime(runtime::stack_overflow())
+}
+
+#[cold]
+fn take_failure(cx: Cx) -> Error {
+    let failure = cx.machine.failure.take();
+    if cx.machine.nesting.get() == 0 {
+        cx.host.failures.forget_raised();
+    }
+    if let Some(payload) = cx.machine.panic.take() {
+        panic::resume_unwind(payload);
+    }
+    failure.unwrap_or_else(|| Error::runtime(runtime::interrupted()))
+}
+
+#[inline(always)]
 unsafe fn drive(cx: Cx, mut next: Goto) -> Goto {
     loop {
         let exit =

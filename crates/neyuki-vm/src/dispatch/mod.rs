@@ -40,6 +40,7 @@ mod execute;
 mod feedback;
 mod frames;
 mod handlers;
+mod host;
 mod instr;
 mod iteration;
 mod pause;
@@ -58,6 +59,7 @@ pub(crate) use engine::Engine;
 pub(crate) use frames::{Caller, Slot};
 pub use frames::{Frame, Frames};
 pub(crate) use handlers::native_entry;
+pub(crate) use host::{Answer, Callback, HostCall};
 pub(crate) use instr::Pc;
 use instr::{Form, Instr, Link};
 use stack::Base;
@@ -114,6 +116,12 @@ pub(crate) struct Machine {
     pub is_finalizing: Cell<bool>,
     /// The error that the host's innermost call is ending with.
     failure: Cell<Option<Error>>,
+    /// The panic that it is ending with instead.
+    panic: Cell<Option<Box<dyn std::any::Any + Send>>>,
+    /// How many of the host's calls are in progress.
+    nesting: Cell<u32>,
+    /// Whether anything has been collected since the host's outermost call began.
+    has_collected: Cell<bool>,
 }
 
 impl Default for Machine {
@@ -128,6 +136,9 @@ impl Default for Machine {
             is_idle: Cell::new(true),
             is_finalizing: Cell::new(false),
             failure: Cell::new(None),
+            panic: Cell::new(None),
+            nesting: Cell::new(0),
+            has_collected: Cell::new(false),
         }
     }
 }

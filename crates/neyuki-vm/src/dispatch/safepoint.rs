@@ -18,6 +18,7 @@ pub(super) unsafe fn poll(cx: Cx, pc: Pc, base: Base) -> Goto {
         Ok(at) if cx.collector.has_finalizable() && !cx.is_finalizing() => {
             call::interrupt(cx, at, cx.builtin(Builtin::Finalize).into(), &[])
         }
+        Ok(at) if cx.must_park() => call::interrupt(cx, at, cx.parking_function(), &[]),
         Ok(at) => Goto::resume(cx, pc, at.base),
         Err(fault) => throw(cx, fault),
     }
@@ -40,11 +41,16 @@ pub(super) unsafe fn check(cx: Cx, at: Position) -> Result<Position> {
         }
     }
     cx.check_limits()?;
+    if cx.must_park() {
+        // Only `poll` can do that, so keep asking until it is reached.
+        cx.collector.request_safepoint();
+    }
     Ok(position(cx))
 }
 
 /// Collects at the thread's position, which may move. Returns whether a major cycle ended.
 pub(super) unsafe fn collect(cx: Cx, effort: Effort) -> bool {
+    cx.machine.has_collected.set(true);
     cx.running_thread().shrink(cx);
     let has_ended = cx.collect(effort);
     cx.announce(Events::COLLECT, Event::Collect);

@@ -16,7 +16,7 @@ use super::{Base, Cx, Fault, Goto, Link, Pc, Position, Result, Table, Value, cor
 use crate::introspect::Events;
 use crate::native::Intrinsic;
 use crate::runtime::{Raised, Site};
-use crate::{Dialect, Error, Metamethod, RuntimeError, Status, Stop};
+use crate::{Dialect, Error, Metamethod, Status, Stop};
 
 /// How often Lua calls a message handler that keeps failing.
 const MAX_HANDLER_NESTING: usize = 200;
@@ -89,9 +89,7 @@ pub(super) unsafe fn raise_unobserved(cx: Cx, error: Value) -> Goto {
             coroutine::answer_resumer(cx, false, &[error])
         }
         Link::Host => {
-            let failure =
-                RuntimeError { message: cx.error_text(error), traceback: thread.traceback() };
-            cx.machine.failure.set(Some(Error::Runtime(Arc::new(failure))));
+            cx.machine.failure.set(Some(cx.uncaught(error, thread)));
             unwind_to(cx, catcher, Some(error))
         }
         _ => unwind_to(cx, catcher, Some(error)),
@@ -137,6 +135,22 @@ unsafe fn stop(cx: Cx, reason: Stop) -> Goto {
         cx.running_thread().0.error.set(cx.text_or_out_of_memory(&reason.to_string()));
         coroutine::switch_out(cx, Status::Failed);
     }
+}
+
+/// Ends the host's call whose frame is slot `index` of `thread`, after a panic. Positions may be
+/// stale then, so this reads none, and leaves the coroutines in between finished and empty.
+#[cold]
+pub(super) unsafe fn abandon(cx: Cx, thread: super::Thread, index: usize) -> Base {
+    while cx.running_thread() != thread {
+        stand_at(cx, Position::root(cx.running_thread().0.stack.get()));
+        cx.running_thread().0.to_close.take();
+        coroutine::switch_out(cx, Status::Finished);
+    }
+    let frame = thread.bottom().add(index);
+    while take_to_close(cx, frame).is_some() {}
+    thread.end_overflow(cx, frame);
+    frame.set_detail(1);
+    frame
 }
 
 /// Closes the values above `catcher`, then hands it `error`. Only a coroutine that is being closed

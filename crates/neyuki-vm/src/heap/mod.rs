@@ -7,10 +7,12 @@
 
 mod closure;
 mod hash_part;
+mod host_cell;
 mod integer;
 mod intern;
 mod native;
 mod prototype;
+mod roots;
 mod string;
 mod table;
 mod thread;
@@ -19,9 +21,12 @@ mod userdata;
 mod value;
 
 pub use closure::{Cell, Closure};
+pub(crate) use host_cell::{HostCell, Lender};
+pub use host_cell::{UserDataRef, UserDataRefMut};
 pub(crate) use intern::Interner;
 pub use native::Native;
 pub use prototype::{Chunk, Proto};
+pub(crate) use roots::{Root, Roots};
 pub use string::{MAX_STRING_LENGTH, Str};
 pub use table::Table;
 pub(crate) use table::{Flags as TableFlags, Layout as TableLayout};

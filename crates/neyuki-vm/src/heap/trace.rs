@@ -61,6 +61,7 @@ impl<'gc> Cx<'gc> {
 unsafe impl Client for Cx<'_> {
     fn trace_roots(&self, tracer: &mut Tracer) {
         self.strings.trace(tracer);
+        self.roots.trace(tracer);
         self.trace_state(tracer);
         // Its stack changes without a barrier.
         self.running_thread().0.trace_content(tracer);
@@ -91,6 +92,7 @@ unsafe impl Client for Cx<'_> {
 
     fn forget_dead(&self, liveness: Liveness) {
         self.strings.forget_dead(liveness);
+        self.roots.forget_dead(liveness);
         self.forget_dead_code(liveness);
     }
 }

@@ -57,6 +57,8 @@ pub enum Presence {
 pub enum Intrinsic {
     /// An ordinary function.
     None,
+    /// A host's function, which may call back into the VM. Only the VM makes these.
+    Host,
     /// `pcall`. The body runs only if there is no argument.
     ProtectedCall,
     /// `xpcall`. The body runs only if the handler is no function.

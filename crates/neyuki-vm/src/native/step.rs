@@ -83,11 +83,29 @@ impl<'gc> Cx<'gc> {
         self,
         push: impl FnOnce(&mut Vec<Value<'gc>>) -> Result<'gc, ()>,
     ) -> Result<'gc, Step<'gc>> {
+        self.request_with(Request::RETURN, push)
+    }
+
+    /// Calls the first value that `push` adds with the others.
+    #[inline]
+    pub(crate) fn call_with<E>(
+        self,
+        push: impl FnOnce(&mut Vec<Value<'gc>>) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Step<'gc>, E> {
+        self.request_with(Request::CALL, push).inspect(|_| self.continuation.set(Value::NIL))
+    }
+
+    #[inline]
+    pub(crate) fn request_with<E>(
+        self,
+        request: u64,
+        push: impl FnOnce(&mut Vec<Value<'gc>>) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Step<'gc>, E> {
         let mut values = self.outgoing.take();
         values.clear();
         let pushed = push(&mut values);
         self.outgoing.replace(values);
-        pushed.map(|()| Step::of(Request::RETURN))
+        pushed.map(|()| Step::of(request))
     }
 
     /// Calls `function`, and returns what it returns. The native stays on the stack meanwhile.

@@ -27,6 +27,7 @@ pub(crate) fn native_entry(intrinsic: Intrinsic) -> Handler {
         Intrinsic::None | Intrinsic::Next | Intrinsic::NextSorted | Intrinsic::NextIndex => {
             run_native
         }
+        Intrinsic::Host => run_host_function,
         Intrinsic::ProtectedCall => protected_call::<1>,
         Intrinsic::HandledCall => protected_call::<2>,
         Intrinsic::Resume => resume,
@@ -49,6 +50,16 @@ pub(crate) fn native_entry(intrinsic: Intrinsic) -> Handler {
         Intrinsic::Max => pure!(max),
         Intrinsic::Byte => pure!(byte),
         Intrinsic::Sub => pure!(one_byte_substring),
+    }
+}
+
+unsafe fn run_host_function(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
+    stand_at(cx, Position::native(base, Count::unpack(count)));
+    match super::super::host::call_host(cx) {
+        Ok(step) if step.request().is_value() => {
+            return_one(link, position(cx).base, cx, Value::from_bits(step.request().code))
+        }
+        step => super::super::call::take_step(cx, step).run(cx),
     }
 }
 

@@ -1,0 +1,2 @@
+//! Example hosts are in `examples/`.
+#![forbid(unsafe_code)]
