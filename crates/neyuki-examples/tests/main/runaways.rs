@@ -79,7 +79,7 @@ fn pcall_does_not_get_a_script_past_the_memory_limit() {
     for step in ["list = {list}", "list = {list, string.rep('x', 100000)}", "big[#big + 1] = 1"] {
         let vm = plain(Dialect::Lua);
         vm.set_memory_limit(2 << 20);
-        vm.set_fuel(Some(20_000_000));
+        vm.set_fuel(Some(2_000_000));
         let bomb = format!(
             "local list, big = nil, {{}} while true do pcall(function() while true do {step} end end) end"
         );

@@ -269,6 +269,11 @@ impl Collector {
         self.limit.set(bytes);
     }
 
+    /// Whether a limit has been set.
+    pub fn has_limit(&self) -> bool {
+        self.limit.get() != usize::MAX
+    }
+
     /// Whether `bytes` more may be allocated. Until a full collection has told, up to a whole
     /// limit's worth of the heap is taken to be garbage.
     pub fn has_room_for(&self, bytes: usize) -> bool {

@@ -147,6 +147,7 @@ pub(super) unsafe fn abandon(cx: Cx, thread: super::Thread, index: usize) -> Bas
         coroutine::switch_out(cx, Status::Finished);
     }
     let frame = thread.bottom().add(index);
+    pause::abandon(cx, frame);
     while take_to_close(cx, frame).is_some() {}
     thread.end_overflow(cx, frame);
     frame.set_detail(1);

@@ -53,7 +53,7 @@ impl<'gc> Fault<'gc> {
         Self::new(FaultKind::Argument(index, problem))
     }
 
-    /// `not enough memory`.
+    /// `not enough memory`. Under a memory limit it stops the program, and cannot be caught.
     #[cold]
     pub fn out_of_memory() -> Self {
         Self::unplaced(runtime::out_of_memory())

@@ -34,6 +34,11 @@ impl<'gc> Site<'gc> {
         let message = match kind {
             FaultKind::Value(value) => return Raised::Value(value),
             FaultKind::Stop(stop) => return Raised::Stop(stop),
+            FaultKind::Unplaced(message)
+                if self.cx.collector.has_limit() && message == runtime::out_of_memory() =>
+            {
+                return Raised::Stop(Stop::MemoryLimit);
+            }
             FaultKind::Unplaced(message) => return self.text(message.text(dialect)),
             FaultKind::Message(message) => message,
             FaultKind::Operand(word, culprit) => {
