@@ -63,6 +63,8 @@ messages! {
     random_arguments() = "wrong number of arguments";
     /// A chunk is text or binary, and the mode of `load` or the library forbids that.
     forbidden_chunk(kind, mode) = "attempt to load a {kind} chunk (mode is '{mode}')";
+    /// `load` or `loadfile` got an environment for a Neyuki chunk, which has no `_ENV`.
+    no_environment() = "only a Lua chunk takes an environment (end its name in '.lua')";
     /// The function given to `load` returned something other than a string.
     invalid_piece() = "reader function must return a string";
     /// A file of code cannot be opened or read.

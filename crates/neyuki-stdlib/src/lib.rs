@@ -28,10 +28,12 @@ mod fs;
 mod io;
 mod job;
 mod json;
+mod load;
 mod math;
 mod module;
 mod options;
 mod os;
+mod package;
 mod streams;
 mod string;
 mod system;
@@ -52,6 +54,9 @@ pub use task::{finish_tasks, run_due_tasks};
 static PURE: &[Listing] = &[
     // Each is listed with its place in Neyuki, and then in Lua.
     Listing::new(&base::MODULE, Place::Global, Place::Global),
+    Listing::new(&load::MODULE, Place::Global, Place::Global),
+    Listing::new(&package::MODULE, Place::Absent, Place::Global),
+    Listing::new(&package::REQUIRE_MODULE, Place::Global, Place::Global),
     Listing::new(&coroutine::MODULE, Place::Global, Place::Global),
     Listing::new(&math::MODULE, Place::Global, Place::Global),
     Listing::new(&table::MODULE, Place::Global, Place::Global),
@@ -65,6 +70,8 @@ static PURE: &[Listing] = &[
 
 /// The modules that only [`full`] has. One with the name of an earlier module adds to its table.
 static SYSTEM: &[Listing] = &[
+    Listing::new(&load::FILE_MODULE, Place::Global, Place::Global),
+    Listing::new(&package::FILE_MODULE, Place::Absent, Place::Global),
     Listing::new(&os::MODULE, Place::Global, Place::Global),
     Listing::new(&task::MODULE, Place::Global, Place::Bundled),
     Listing::new(&fs::MODULE, Place::Bundled, Place::Bundled),

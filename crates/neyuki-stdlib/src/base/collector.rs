@@ -9,14 +9,15 @@ use neyuki_vm::{Cx, Str, Value, native};
 use crate::job::then;
 
 struct Tuning {
-    is_generational: Cell<bool>,
+    /// `None` until a script chooses. That reads as generational, as in the `lua` command.
+    is_generational: Cell<Option<bool>>,
     pause: Cell<i64>,
     step_multiplier: Cell<i64>,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { is_generational: false.into(), pause: 200.into(), step_multiplier: 100.into() }
+        Self { is_generational: None.into(), pause: 200.into(), step_multiplier: 100.into() }
     }
 }
 
@@ -76,7 +77,7 @@ pub fn collectgarbage<'gc>(
 }
 
 fn step<'gc>(cx: Cx<'gc>, tuning: &Tuning, kilobytes: i64) -> Step<'gc> {
-    if tuning.is_generational.get() || kilobytes > (cx.used_memory() / 1024) as i64 {
+    if tuning.is_generational.get() == Some(true) || kilobytes > (cx.used_memory() / 1024) as i64 {
         cx.call_then(cx.builtin(Builtin::Collect), &[], then(|_, _, _| Ok(Step::value(true))))
     } else {
         cx.call(cx.builtin(Builtin::CollectStep), &[])
@@ -84,6 +85,6 @@ fn step<'gc>(cx: Cx<'gc>, tuning: &Tuning, kilobytes: i64) -> Step<'gc> {
 }
 
 fn switch_mode<'gc>(cx: Cx<'gc>, tuning: &Tuning, is_generational: bool) -> Value<'gc> {
-    let was_generational = tuning.is_generational.replace(is_generational);
+    let was_generational = tuning.is_generational.replace(Some(is_generational)).unwrap_or(true);
     cx.name(if was_generational { "generational" } else { "incremental" }).into()
 }

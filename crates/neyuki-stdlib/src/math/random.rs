@@ -11,8 +11,6 @@ use neyuki_vm::{Cx, Dialect, Number, Value, native};
 use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use super::integers::Numeric;
-
 /// With no argument, returns a float from 0 up to 1. With `m` alone, returns an integer from 1 to
 /// `m`, and with both, from `m` to `n`.
 ///
@@ -93,11 +91,8 @@ pub fn randomseed<'gc>(cx: Cx<'gc>, seed: Option<Number>) {
 /// assert(math.random() == first)
 /// ```
 #[native(name = "randomseed", returns = "(int, int)")]
-pub fn lua_randomseed<'gc>(cx: Cx<'gc>, x: Option<Numeric<'gc>>, y: Option<i64>) -> (i64, i64) {
-    let words = x.map_or_else(entropy, |Numeric(x)| {
-        let first = x.as_integer().or(x.as_float().map(|float| float as i64));
-        [first, y].map(|word| word.unwrap_or(0) as u64)
-    });
+pub fn lua_randomseed<'gc>(cx: Cx<'gc>, x: Option<i64>, y: Option<i64>) -> (i64, i64) {
+    let words = x.map_or_else(entropy, |x| [x as u64, y.unwrap_or(0) as u64]);
     cx.data::<Generator>().reseed(words);
     (words[0] as i64, words[1] as i64)
 }
