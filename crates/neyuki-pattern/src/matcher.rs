@@ -71,7 +71,31 @@ impl Default for Matcher {
 
 impl Matcher {
     /// Finds the first match that begins at `from` or later.
+    #[inline(always)]
     pub fn find(
+        &mut self,
+        pattern: &Pattern,
+        subject: &[u8],
+        from: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Range<usize>>, Error> {
+        // Lexers ask for one class, often in a tiny subject, where setting out would cost the most.
+        let (class, is_run) = match *pattern.items {
+            [Item::One(class)] => (pattern.class(class), false),
+            [Item::Run { class, least: 1 }] => (pattern.class(class), true),
+            _ => return self.search(pattern, subject, from, meter),
+        };
+        let start = match pattern.start {
+            Start::Outside(others) => pattern.class(others).skip(subject, from),
+            _ => from,
+        };
+        let width = || if is_run { class.skip(subject, start) - start } else { 1 };
+        let end = start + if class.matches(subject, start) { width() } else { 0 };
+        self.spend(1 + end - from, meter)?;
+        Ok((end > start).then_some(start..end))
+    }
+
+    fn search(
         &mut self,
         pattern: &Pattern,
         subject: &[u8],
@@ -160,7 +184,6 @@ impl Matcher {
         while let Some(item) = pattern.items.get(cursor.item) {
             let at = cursor.at;
             let one = |class| usize::from(pattern.class(class).matches(subject, at));
-            let run = |class| pattern.class(class).skip(subject, at) - at;
             let width = match *item {
                 Item::Byte(byte) if subject.get(at) == Some(&byte) => 1,
                 Item::One(class) if one(class) == 1 => 1,
@@ -171,16 +194,20 @@ impl Matcher {
                     self.slots[usize::from(slot) % self.slots.len()] = at;
                     0
                 }
-                Item::Run { class, least } => match run(class) {
+                Item::Run { class, least } => match pattern.class(class).skip(subject, at) - at {
                     0 if least > 0 => return Ok(false),
                     width => width,
                 },
                 Item::Optional(class) => self.choose(cursor, 0, one(class))?,
-                Item::Greedy { class, least, .. } => match run(class) {
-                    0 if least > 0 => return Ok(false),
-                    width => self.choose(cursor, least.into(), width)?,
-                },
-                Item::Lazy { unfollowable, .. } => self.choose(cursor, 0, run(unfollowable))?,
+                Item::Greedy { class, least, .. } => {
+                    match pattern.class(class).skip(subject, at) - at {
+                        0 if least > 0 => return Ok(false),
+                        width => self.choose(cursor, least.into(), width)?,
+                    }
+                }
+                Item::Lazy { unfollowable, .. } => {
+                    self.choose(cursor, 0, pattern.class(unfollowable).skip(subject, at) - at)?
+                }
                 _ => match self.uncommon_item(pattern, item, subject, at)? {
                     Some(width) => width,
                     None => return Ok(false),
