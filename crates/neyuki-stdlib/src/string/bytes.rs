@@ -95,7 +95,9 @@ pub(super) fn rep<'gc>(
     let separator = sep.map_or(&[][..], Str::as_bytes);
     let period = s.len() + separator.len();
     let length = i128::from(n.0) * period as i128 - separator.len() as i128;
-    if length > super::longest_result(dialect) as i128 {
+    // Lua counts a separator after the last copy too.
+    let counted = length + if dialect.is_lua() { separator.len() as i128 } else { 0 };
+    if counted > super::longest_result(dialect) as i128 {
         return Err(runtime::string_too_large().into());
     }
     match usize::try_from(length) {

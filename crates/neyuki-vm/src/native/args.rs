@@ -100,11 +100,12 @@ impl<'gc> Args<'gc> {
         let (value, dialect) = (self.at(index), self.dialect());
         let got =
             if index < self.len() { cx.shown_type(dialect, value) } else { "no value".into() };
+        let is_terse = matches!(self.callee().library(), "string" | "fs" | "io");
         let (described, lua_name) = match expected {
+            "int" if is_terse && !value.is_number() => ("a number".into(), "number"),
             "int" => ("an integer".into(), "number"),
             other => (format!("a {other}"), other),
         };
-        let is_terse = matches!(self.callee().library(), "string" | "fs" | "io");
         let detail = if is_terse { String::new() } else { format!(", got {got}") };
         let problem = if value.is_nil() {
             runtime::missing_argument(name, lua_name, got)
