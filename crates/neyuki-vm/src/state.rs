@@ -167,12 +167,20 @@ impl<'gc> Cx<'gc> {
 
     #[inline]
     fn singleton(self, id: TypeId, make: impl FnOnce() -> UserData<'gc>) -> UserData<'gc> {
-        let known = self.singletons.borrow().iter().find(|(known, _)| *known == id).copied();
-        known.map(|(_, singleton)| singleton).unwrap_or_else(|| {
-            let singleton = make();
-            self.singletons.borrow_mut().push((id, singleton));
-            singleton
-        })
+        let latest = self.singletons.borrow().first().copied().filter(|(known, _)| *known == id);
+        latest.map_or_else(|| self.promote_singleton(id, make), |(_, singleton)| singleton)
+    }
+
+    /// Finds or makes a singleton and puts it first, where a loop will find it at once.
+    #[inline(never)]
+    fn promote_singleton(self, id: TypeId, make: impl FnOnce() -> UserData<'gc>) -> UserData<'gc> {
+        let known = self.singletons.borrow().iter().position(|(known, _)| *known == id);
+        let made = known.is_none().then(|| (id, make()));
+        let mut singletons = self.singletons.borrow_mut();
+        singletons.extend(made);
+        let index = known.unwrap_or(singletons.len() - 1);
+        singletons.swap(0, index);
+        singletons[0].1
     }
 }
 
