@@ -39,6 +39,16 @@ pub fn binary(op: BinaryOp, a: &Number, b: &Number, rules: Rules) -> Result<Numb
     }
 }
 
+/// The usual cases of [`binary`] on two integers, all in registers. `None` leaves the case to it.
+#[inline(always)]
+pub fn integer_binary(op: BinaryOp, a: i128, b: i128, dialect: Dialect) -> Option<i128> {
+    if !dialect.is_lua() {
+        return exact::in_128_bits(op, a, b);
+    }
+    let (a, b) = narrow(a, b)?;
+    wrapping(op, a, b).map(i128::from)
+}
+
 /// Computes `op a`.
 pub fn unary(op: UnaryOp, a: &Number, rules: Rules) -> Result<Number, Message> {
     match (op, a) {
@@ -68,15 +78,22 @@ fn truncated(operand: &Number) -> Result<Number, Message> {
 }
 
 fn lua_binary(op: BinaryOp, a: &Number, b: &Number) -> Result<Number, Message> {
-    if op.is_bitwise() {
-        return wrapping(op, lua_bits(a)?, lua_bits(b)?);
+    let integers = match (a, b) {
+        _ if op.is_bitwise() => Some((lua_bits(a)?, lua_bits(b)?)),
+        (Number::Int(a), Number::Int(b)) => narrow(*a, *b),
+        _ => None,
+    };
+    if let Some((_, 0)) = integers {
+        refuse_zero_divisor(op)?;
     }
-    if let (Number::Int(a), Number::Int(b)) = (a, b)
-        && let (Ok(a), Ok(b)) = (i64::try_from(*a), i64::try_from(*b))
-    {
-        return wrapping(op, a, b);
-    }
-    Ok(on_floats(op, a.to_f64(), b.to_f64(), Dialect::Lua))
+    let wrapped = integers.and_then(|(a, b)| wrapping(op, a, b));
+    Ok(wrapped.map_or_else(|| on_floats(op, a.to_f64(), b.to_f64(), Dialect::Lua), Number::from))
+}
+
+/// Both operands, if both fit 64 bits.
+#[inline(always)]
+pub(crate) fn narrow(a: i128, b: i128) -> Option<(i64, i64)> {
+    Some((a.try_into().ok()?, b.try_into().ok()?))
 }
 
 fn lua_bits(operand: &Number) -> Result<i64, Message> {
@@ -84,25 +101,22 @@ fn lua_bits(operand: &Number) -> Result<i64, Message> {
     bits.or_else(|| float_to_integer(operand.to_f64())).ok_or_else(no_integer)
 }
 
-fn wrapping(op: BinaryOp, a: i64, b: i64) -> Result<Number, Message> {
-    if b == 0 {
-        refuse_zero_divisor(op)?;
-    }
-    Ok(Number::from(match op {
+/// Lua's operators on integers. Gives `None` for a float result or a zero divisor.
+#[inline(always)]
+fn wrapping(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+    Some(match op {
         BinaryOp::Add => a.wrapping_add(b),
         BinaryOp::Sub => a.wrapping_sub(b),
         BinaryOp::Mul => a.wrapping_mul(b),
-        BinaryOp::FloorDiv => floor_div(a, b),
-        BinaryOp::Mod => floor_mod(a, b),
+        BinaryOp::FloorDiv if b != 0 => floor_div(a, b),
+        BinaryOp::Mod if b != 0 => floor_mod(a, b),
         BinaryOp::BitAnd => a & b,
         BinaryOp::BitOr => a | b,
         BinaryOp::BitXor => a ^ b,
         BinaryOp::Shl | BinaryOp::LogicalShl => wrapping_shift(a, b),
         BinaryOp::Shr | BinaryOp::LogicalShr => wrapping_shift(a, b.wrapping_neg()),
-        BinaryOp::Div | BinaryOp::Pow => {
-            return Ok(on_floats(op, a as f64, b as f64, Dialect::Lua));
-        }
-    }))
+        BinaryOp::Div | BinaryOp::Pow | BinaryOp::FloorDiv | BinaryOp::Mod => return None,
+    })
 }
 
 /// Applies an operator that is not bitwise.

@@ -4,7 +4,7 @@ use dashu_int::ops::{BitTest, DivRem, EstimatedLog2};
 use dashu_int::{IBig, Sign};
 use neyuki_messages::{Dialect, Message, number as errors};
 
-use crate::arithmetic::{on_floats, refuse_zero_divisor};
+use crate::arithmetic::{narrow, on_floats, refuse_zero_divisor};
 use crate::{BinaryOp, Number, Rules, floor_div, floor_mod};
 
 /// Computes `a op b`, where neither is a float.
@@ -24,22 +24,21 @@ pub(crate) fn binary(
 }
 
 /// Gives `None` for anything but an integer result that fits, errors included.
-#[inline]
-fn in_128_bits(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
-    let narrow = || i64::try_from(a).ok().zip(i64::try_from(b).ok());
+#[inline(always)]
+pub(crate) fn in_128_bits(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
     match op {
         BinaryOp::Add => a.checked_add(b),
         BinaryOp::Sub => a.checked_sub(b),
-        BinaryOp::Mul => match narrow() {
+        BinaryOp::Mul => match narrow(a, b) {
             Some((a, b)) => Some(i128::from(a) * i128::from(b)),
             None => a.checked_mul(b),
         },
-        BinaryOp::FloorDiv => match narrow() {
+        BinaryOp::FloorDiv => match narrow(a, b) {
             Some((a, b @ 1..)) => Some(floor_div(a, b).into()),
             _ => (b > 0).then(|| a.div_euclid(b)),
         },
         BinaryOp::Mod if b > 0 && b & (b - 1) == 0 => Some(a & (b - 1)),
-        BinaryOp::Mod => match narrow() {
+        BinaryOp::Mod => match narrow(a, b) {
             Some((a, b @ 1..)) => Some(floor_mod(a, b).into()),
             _ => (b > 0).then(|| a.rem_euclid(b)),
         },

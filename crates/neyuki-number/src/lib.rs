@@ -27,7 +27,7 @@ mod parse;
 mod scalar;
 mod write;
 
-pub use arithmetic::{Rules, binary, unary};
+pub use arithmetic::{Rules, binary, integer_binary, unary};
 pub use compare::compare;
 pub use dashu_int::IBig;
 pub use float_format::{FloatFormat, Notation};

@@ -3,7 +3,8 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use neyuki_messages::Dialect::{self, Lua, Neyuki};
 use neyuki_number::BinaryOp::{self, *};
 use neyuki_number::{
-    IBig, Number, Rules, UnaryOp, binary, compare, float_to_integer, parse_text, unary,
+    IBig, Number, Rules, UnaryOp, binary, compare, float_to_integer, integer_binary, parse_text,
+    unary,
 };
 use proptest::prelude::*;
 
@@ -23,6 +24,11 @@ fn check(dialect: Dialect, rows: &[(&str, BinaryOp, &str, &str)]) {
         let text =
             outcome.map_or_else(|error| error.text(dialect), |result| show(&result, dialect));
         assert_eq!(text, expected, "{a} {op:?} {b}");
+        if let (Number::Int(a), Number::Int(b)) = (number(a), number(b))
+            && let Some(result) = integer_binary(op, a, b, dialect)
+        {
+            assert_eq!(result.to_string(), expected, "{a} {op:?} {b} in registers");
+        }
     }
 }
 

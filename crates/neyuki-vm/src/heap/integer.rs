@@ -2,10 +2,10 @@
 
 use neyuki_gc::raw::{Header, Object, SizeClass};
 use neyuki_gc::{Gc, Static};
-use neyuki_number::{BigInt, Number, float_to_integer};
+use neyuki_number::{BigInt, BinaryOp, Number, float_to_integer, integer_binary};
 
 use super::{Kind, Tag, Value};
-use crate::Cx;
+use crate::{Cx, Dialect};
 
 /// An integer of up to 128 bits, which covers 64-bit hashes and their products.
 #[repr(C)]
@@ -39,6 +39,21 @@ impl<'gc> Cx<'gc> {
         }
     }
 
+    /// `lhs op rhs`, where the operands and the result are integers of up to 128 bits. Hashes and
+    /// random generators live here, so nothing passes through a [`Number`] in memory.
+    #[inline(always)]
+    pub(crate) fn wide_binary(
+        self,
+        dialect: Dialect,
+        op: BinaryOp,
+        lhs: Value<'gc>,
+        rhs: Value<'gc>,
+    ) -> Option<Value<'gc>> {
+        let result = integer_binary(op, lhs.as_i128()?, rhs.as_i128()?, dialect)?;
+        let small = i64::try_from(result).ok().and_then(Value::small_integer);
+        Some(small.unwrap_or_else(|| self.wide(result)))
+    }
+
     #[inline(never)]
     fn wide(self, integer: i128) -> Value<'gc> {
         let cell = self.collector.allocate_small(Wide::CLASS).cast::<Wide>();
@@ -66,10 +81,18 @@ impl<'gc> Value<'gc> {
     /// The value as a number, if it is one.
     #[inline]
     pub fn as_number(self) -> Option<Number> {
-        None.or_else(|| self.as_small_integer().map(Number::from))
-            .or_else(|| self.as_float().map(Number::Float))
-            .or_else(|| self.as_wide().map(Number::Int))
-            .or_else(|| self.as_big().map(|big| Number::Big(big.clone())))
+        if let Some(integer) = self.as_i128() {
+            Some(Number::Int(integer))
+        } else if let Some(float) = self.as_float() {
+            Some(Number::Float(float))
+        } else {
+            Some(Number::Big(self.as_big()?.clone()))
+        }
+    }
+
+    #[inline(always)]
+    fn as_i128(self) -> Option<i128> {
+        self.as_small_integer().map(i128::from).or_else(|| self.as_wide())
     }
 
     /// The value as an `i64`, if it is an integer in that range.

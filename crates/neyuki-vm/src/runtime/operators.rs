@@ -42,9 +42,10 @@ impl<'gc> Cx<'gc> {
         lhs: Value<'gc>,
         rhs: Value<'gc>,
     ) -> std::result::Result<Value<'gc>, Message> {
-        let (lhs, rhs) =
-            lhs.as_number().zip(rhs.as_number()).ok_or_else(|| runtime::not_arithmetic("", ""))?;
-        Ok(self.number(neyuki_number::binary(op, &lhs, &rhs, self.number_rules(dialect))?))
+        let (Some(lhs), Some(rhs)) = (&lhs.as_number(), &rhs.as_number()) else {
+            return Err(runtime::not_arithmetic("", ""));
+        };
+        Ok(self.number(neyuki_number::binary(op, lhs, rhs, self.number_rules(dialect))?))
     }
 
     /// `op operand`.

@@ -130,7 +130,11 @@ unsafe fn binary(cx: Cx, pc: Pc, base: Base, lhs: Value, rhs: Value) -> Goto {
             None => pc.note.update(|note| note | Seen::UNUSUAL_RESULT),
         }
     }
-    produce(cx, pc, base, cx.binary(dialect(pc), op, lhs, rhs))
+    let dialect = dialect(pc);
+    match cx.wide_binary(dialect, op, lhs, rhs) {
+        Some(result) => Goto::result(cx, pc, base, result),
+        None => produce(cx, pc, base, cx.binary(dialect, op, lhs, rhs)),
+    }
 }
 
 /// `%` or `//` by a constant above 1, whose reciprocal times 2^64, rounded down, is in `y`.
