@@ -1,0 +1,20 @@
+-- The functions that treat a string as plain bytes.
+local expect = require "modules.expect"
+
+expect.values("ell lo  hello", ("hello"):sub(2, -2), ("hello"):sub(-2), ("hello"):sub(4, 3),
+  ("hello"):sub(math.mininteger, math.maxinteger))
+expect.values("98 99", ("abc"):byte(-2, 9))
+expect.values("", ("abc"):byte(0))
+expect.values("", ("abc"):byte(-9))
+expect.values("3 23 A", string.len(1.5), string.sub(1234, "2", 3.0), string.char("65"))
+expect.values("ab-ab-ab  ", ("ab"):rep(3, "-"), ("ab"):rep(0, "-"), ("ab"):rep(-1))
+assert(("aé\0z"):upper() == "Aé\0Z" and ("AÉ"):lower() == "aÉ")
+assert(("aé"):reverse() == "\xa9\xc3a")
+
+expect.error("bad argument #2 to 'string.char' (value out of range)", string.char, 65, 256)
+expect.error("bad argument #2 to 'string.sub' (number expected, got no value)", string.sub, "a")
+expect.error("resulting string too large", string.rep, "ab", 1 << 30)
+expect.error("stack overflow (string slice too long)", string.byte, ("a"):rep(1 << 22), 1, -1)
+
+assert(load(string.dump(function(a) return a * 2 end), "doubler", "b")(21) == 42)
+expect.error("unable to dump given function", string.dump, print)
