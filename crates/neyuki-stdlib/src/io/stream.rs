@@ -104,7 +104,12 @@ impl Stream {
     #[inline]
     pub fn write_number(&mut self, number: &Number, dialect: Dialect) -> io::Result<()> {
         let buffering = self.prepare_to_write(0)?;
+        let start = self.output.len();
         neyuki_number::write_number(&mut self.output, number, dialect);
+        // Lua writes a float as C does, without the `.0` that its `tostring` adds.
+        if matches!(number, Number::Float(_)) && self.output[start..].ends_with(b".0") {
+            self.output.truncate(self.output.len() - 2);
+        }
         if buffering == Buffering::Unbuffered { self.flush() } else { Ok(()) }
     }
 

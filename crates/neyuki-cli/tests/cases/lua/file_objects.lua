@@ -1,0 +1,42 @@
+-- Reading, writing and seeking in one file, and what Lua's io and os report.
+local function show(...) print(select(2, pcall(...))) end
+local name = os.tmpname()
+local file = assert(io.open(name, "w+"))
+print(file:write("one\r\n", 2.0, " 0x1p4 -.5e1x\n", 7):seek(), file:seek("set"))
+print(("%q"):format(file:read()), file:read("n", "*n", "n", 1, "L", "n", 0, "a"))
+file:seek("set")
+print(file:read(1), file:write("N"):read(1), file:seek("cur", -3), file:read(3))
+print(file:seek("set", -1))
+show(file.seek, file, "middle")
+print(select(2, pcall(function() return file:read("x") end)):match("bad.*"))
+local lines = file:lines()
+print(file:close(), io.type(file), tostring(file))
+show(lines)
+show(file.read, file)
+
+file = assert(io.open(name, "a"))
+print(file:seek(), file:read())
+show(file:lines())
+file:close()
+print(io.open(name):write("x"))
+for a, b in io.lines(name, 2, "l") do print(a, b and #b) end
+show(io.lines, name, table.unpack(setmetatable({}, { __index = function() return 1 end }), 1, 251))
+show(io.open, name, "rw")
+io.input(name):close()
+show(io.read)
+print(io.stdout:close())
+print(os.remove(name), io.open("no-such-file"))
+show(io.lines, "no-such-file")
+print(os.rename("no-such-file", "other"))
+
+print(io.popen("read line; echo $line; exit 3", "w"):write("to a child\n"):close())
+print(os.execute("kill -9 $$"))
+print(os.execute(), os.execute("true"))
+
+local date = { year = 2023, month = 14, day = 30, hour = "1", sec = -1 }
+os.time(date)
+print(date.year, date.month, date.day, date.hour, date.min, date.sec, date.yday, date.wday)
+print(os.date("!%c|%x|%X|%C|%G-%V|%U|%W|%u|%D|%R|%I%p|%h|%z|%Od", 1104537600))
+show(os.date, "%Ez and more")
+show(os.time, { year = 2024 })
+show(os.time, { year = 2024, month = 1.5 })
