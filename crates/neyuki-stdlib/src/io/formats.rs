@@ -1,6 +1,6 @@
 //! The formats of `read` and `lines`, which mean slightly different things in each dialect.
 
-use neyuki_messages::system;
+use neyuki_messages::{number, runtime, system};
 use neyuki_number::{BinaryOp, Number, parse_literal, parse_text};
 use neyuki_vm::native::{Fault, Result, Step};
 use neyuki_vm::{Cx, Dialect, Value};
@@ -35,6 +35,13 @@ impl Format {
             None => value.to_integer()?.try_into().ok().map(Self::Count),
         };
         named().ok_or_else(|| {
+            if dialect.is_lua() && value.as_string().is_none() && value.to_integer().is_none() {
+                let problem = match value.is_number() {
+                    true => number::no_integer_representation(""),
+                    false => runtime::missing_argument("format", "string", value.type_name()),
+                };
+                return Fault::argument(index, problem);
+            }
             let shown = value.as_string().map(|name| name.to_text().into_owned());
             let shown = shown.or_else(|| Some(value.to_float()?.to_string()));
             Fault::argument(

@@ -7,15 +7,16 @@ use neyuki_messages::data;
 use neyuki_vm::native::{Args, Continuation, Result, Step};
 use neyuki_vm::{Cx, Dialect, Str, Table, Trace, Value};
 
-use super::strings::write_quoted;
+use super::strings::{make_room, write_quoted};
 use super::{MAX_DEPTH, null};
 use crate::fields::option;
 
 const SPACES: &[u8; 16] = b"                ";
 /// Where the float printer's own choice is the positional form, as ours is.
 const PLAIN_FLOATS: Range<f64> = 1e-4..1e15;
-/// Room for a separator and any number but a big integer, made before each value.
-const SLACK: usize = 64;
+/// The room that is made before each value: enough for any scalar but a string or a big integer,
+/// and for all the punctuation up to the next value.
+const SLACK: usize = 64 + MAX_DEPTH;
 
 /// A walk over a value, which pauses whenever a `__tojson` must be called.
 #[derive(Trace)]
@@ -82,7 +83,7 @@ impl<'gc> Encoder<'gc> {
     ) -> Result<'gc, Option<Conversion<'gc>>> {
         loop {
             cx.charge(1)?;
-            cx.reserve(&mut self.out, SLACK)?;
+            make_room(cx, &mut self.out, SLACK)?;
             match value.as_table() {
                 Some(table) if table == self.null => self.out.extend_from_slice(b"null"),
                 Some(table) => {
@@ -123,6 +124,10 @@ impl<'gc> Encoder<'gc> {
 
     fn list_members(&mut self, cx: Cx<'gc>, table: Table<'gc>) -> Result<'gc, usize> {
         let first = self.members.len();
+        if let Some(fields) = table.sorted_fields(cx) {
+            self.members.extend(fields.rev().filter(|(_, value)| !value.is_nil()));
+            return Ok(self.members.len() - first);
+        }
         let mut list = |key: Value<'gc>, value| {
             let name = key.as_string().map_or_else(|| number_key(cx, key), Ok)?;
             cx.reserve(&mut self.members, 1).map(|()| self.members.push((name, value)))
@@ -152,7 +157,7 @@ impl<'gc> Encoder<'gc> {
             if written < count {
                 open.written += 1;
                 if written > 0 {
-                    cx.write_bytes(&mut self.out, b",")?;
+                    self.out.push(b',');
                 }
                 self.break_line(cx)?;
                 return match form {
@@ -166,7 +171,7 @@ impl<'gc> Encoder<'gc> {
                 if count > 0 {
                     self.break_line(cx)?;
                 }
-                cx.write_bytes(&mut self.out, if form == Form::Array { b"]" } else { b"}" })?;
+                self.out.push(if form == Form::Array { b']' } else { b'}' });
             }
         }
         Ok(None)
@@ -176,9 +181,9 @@ impl<'gc> Encoder<'gc> {
     fn next_member(&mut self, cx: Cx<'gc>) -> Result<'gc, Option<Value<'gc>>> {
         let Some((key, value)) = self.members.pop() else { return Ok(None) };
         write_quoted(cx, &mut self.out, &key)?;
-        cx.write_bytes(&mut self.out, b":")?;
+        self.out.push(b':');
         if self.indent.is_some() {
-            cx.write_bytes(&mut self.out, b" ")?;
+            self.out.push(b' ');
         }
         Ok(Some(value))
     }
@@ -219,10 +224,8 @@ fn metafield<'gc>(cx: Cx<'gc>, table: Table<'gc>, name: &'static str) -> Option<
 }
 
 fn is_array<'gc>(cx: Cx<'gc>, table: Table<'gc>) -> bool {
-    let indices = 1..=table.raw_len() as i64;
-    let is_item = |key: Value| key.as_small_integer().is_some_and(|it| indices.contains(&it));
     let is_marked = || table.is_marked_as_array() || metafield(cx, table, "__jsonarray").is_some();
-    (!indices.is_empty() || is_marked()) && table.entries(cx).all(|(key, _)| is_item(key))
+    (table.raw_len() > 0 || is_marked()) && table.has_only_items(cx)
 }
 
 fn number_key<'gc>(cx: Cx<'gc>, key: Value<'gc>) -> Result<'gc, Str<'gc>> {
@@ -236,6 +239,9 @@ fn number_key<'gc>(cx: Cx<'gc>, key: Value<'gc>) -> Result<'gc, Str<'gc>> {
 fn write_scalar<'gc>(cx: Cx<'gc>, out: &mut Vec<u8>, value: Value<'gc>) -> Result<'gc, ()> {
     if let Some(string) = value.as_string() {
         write_quoted(cx, out, &string)
+    } else if let Some(integer) = value.as_small_integer() {
+        neyuki_number::write_integer(out, integer);
+        Ok(())
     } else if let Some(float) = value.as_float() {
         write_float(out, float)
     } else if let Some(flag) = value.as_bool() {

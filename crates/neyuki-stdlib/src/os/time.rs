@@ -171,6 +171,9 @@ fn split_seconds(time: f64) -> Option<(i64, i32)> {
 /// assert(os.difftime(90, 30) == 60)
 /// ```
 #[native(returns = "float")]
-fn difftime(t2: f64, t1: f64) -> f64 {
-    t2 - t1
+fn difftime<'gc>(cx: Cx<'gc>, args: Args<'gc>, t2: f64, t1: f64) -> Result<'gc, f64> {
+    if args.dialect().is_lua() {
+        args.check::<i64>(cx, 0, "t2").and(args.check::<i64>(cx, 1, "t1"))?;
+    }
+    Ok(t2 - t1)
 }

@@ -14,7 +14,7 @@ use neyuki_gc::{Gc, GcRefCell, Rootable, Trace};
 use neyuki_number::compare;
 
 use crate::native::Result;
-use crate::{Cx, Table, Value};
+use crate::{Cx, Str, Table, Value};
 
 /// Holes that `next` may cross before it starts to remember where the items begin.
 const SHORT_SCAN: usize = 32;
@@ -253,7 +253,31 @@ impl<'gc> Table<'gc> {
         Ok(Some((order, first)))
     }
 
+    /// The keys in the order of their bytes, with their values, some of which may be nil. `None`
+    /// unless the table is a record, whose layout has that order ready.
+    #[inline]
+    pub fn sorted_fields(
+        self,
+        cx: Cx<'gc>,
+    ) -> Option<impl DoubleEndedIterator<Item = (Str<'gc>, Value<'gc>)> + ExactSizeIterator> {
+        let is_record = self.raw_len() == 0 && self.has_only_fields_outside_border();
+        let keys = is_record.then(|| cx.shapes.order(cx, self.shape()).value().keys.iter())?;
+        Some(keys.map(move |key| {
+            let name = key.as_short_string().expect("a shape's keys are short strings");
+            (name, self.get_name(cx, name))
+        }))
+    }
+
+    /// Whether every key is an integer from 1 to `#t`.
+    #[inline]
+    pub fn has_only_items(self, cx: Cx<'gc>) -> bool {
+        let is_item = |key: Value| (1..=self.raw_len()).contains(&(key.unbiased() as usize));
+        self.shape().field_count() == 0 && self.has_only_fields_outside_border()
+            || self.entries(cx).all(|(key, _)| is_item(key))
+    }
+
     /// A quick test, which may say no although it is so.
+    #[inline]
     fn has_only_fields_outside_border(self) -> bool {
         let spare = self.raw_len() + 1..self.item_capacity();
         self.entry_count() == 0
