@@ -67,14 +67,17 @@ impl Base {
     /// Moves `count` values from here up by `distance`.
     #[inline(always)]
     pub(super) unsafe fn shift_up(self, count: usize, distance: usize) {
-        (0..count)
-            .rev()
-            .for_each(|index| self.0.add(index + distance).write_volatile(self.get(index)));
+        // A closure would borrow these locals, which costs a handler its tail call.
+        for index in (0..count).rev() {
+            self.0.add(index + distance).write_volatile(self.get(index));
+        }
     }
 
     #[inline(always)]
     pub(super) unsafe fn fill_nil(self, registers: std::ops::Range<usize>) {
-        registers.for_each(|register| self.0.add(register).write_volatile(Value::NIL));
+        for register in registers {
+            self.0.add(register).write_volatile(Value::NIL);
+        }
     }
 
     /// The slot of the frame's function, where its results go too.
