@@ -105,6 +105,9 @@ pub struct Run {
     pub code: Option<OsString>,
     #[command(flatten)]
     pub language: Language,
+    /// Give the running program the new functions of each file that changes
+    #[arg(long)]
+    pub watch: bool,
     /// The script (`-` is standard input), and the arguments that it gets
     #[arg(value_names = ["FILE", "ARGS"], num_args = 1.., trailing_var_arg = true)]
     pub words: Vec<OsString>,

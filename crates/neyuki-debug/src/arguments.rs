@@ -40,8 +40,8 @@ impl<'gc> OnThread<'gc> {
     /// The frame at the level that the first argument gives, if the stack is that deep.
     #[inline(always)]
     pub fn frame(self) -> Result<'gc, Option<Frame<'gc>>> {
-        let level = usize::try_from(self.integer(0, "level")?).ok();
-        Ok(level.and_then(|level| self.cx.inspect().frames(self.thread).nth(level)))
+        let level = usize::try_from(self.integer(0, "level")?).unwrap_or(usize::MAX);
+        Ok(self.cx.inspect().frames(self.thread).nth(level))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use neyuki_vm::introspect::{Introspect, Refusal};
-use neyuki_vm::native::{Args, Builtin, Continuation, Fault, Result, Step};
+use neyuki_vm::introspect::Introspect;
+use neyuki_vm::native::{Args, Builtin, Continuation, Result, Step};
 use neyuki_vm::{Cx, Dialect, Trace, Value, native};
 
 /// Runs each line of the standard input as a chunk, until one is `cont` or the input ends. The
@@ -25,8 +25,7 @@ pub fn debug<'gc>(cx: Cx<'gc>) -> Result<'gc, Step<'gc>> {
             Ok(command) => {
                 return Ok(cx.call_then(cx.builtin(Builtin::ProtectedCall), &[command], Prompt));
             }
-            Err(Refusal::Syntax(problem)) => show(cx, &format!("{problem}\n")),
-            Err(_) => return Err(Fault::out_of_memory()),
+            Err(problem) => show(cx, &format!("{problem}\n")),
         }
     }
 }

@@ -9,12 +9,14 @@ mod locals;
 mod metatables;
 mod profile;
 mod reflection;
+mod reload;
 mod traceback;
 mod upvalues;
 
 use neyuki_stdlib::{Listing, Module, Place};
 use neyuki_vm::native::{NativeInfo, Result};
 use neyuki_vm::{Cx, Dialect, Library, Table};
+pub use reload::reload;
 
 /// How the library is installed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,7 +26,7 @@ pub struct Options {
     pub aliases: bool,
 }
 
-/// The `debug` table, the reflection globals and `@neyuki/profile`.
+/// The `debug` table, the reflection globals, `@neyuki/profile` and `@neyuki/reload`.
 pub fn library(options: Options) -> impl Library {
     Listing::library(if options.aliases { &LISTINGS } else { modules() })
 }
@@ -34,10 +36,11 @@ pub fn modules() -> &'static [Listing] {
     &LISTINGS[..LISTINGS.len() - 1]
 }
 
-static LISTINGS: [Listing; 4] = [
+static LISTINGS: [Listing; 5] = [
     Listing::new(&REFLECTION, Place::Global, Place::Global),
     Listing::new(&DEBUG, Place::Global, Place::Global),
     Listing::new(&profile::MODULE, Place::Bundled, Place::Bundled),
+    Listing::new(&reload::MODULE, Place::Bundled, Place::Bundled),
     Listing::new(&ALIASES, Place::Global, Place::Global),
 ];
 

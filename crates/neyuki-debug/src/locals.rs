@@ -7,6 +7,9 @@ use neyuki_vm::{Cx, Dialect, Str, Value, native};
 
 use crate::arguments::{Frame, OnThread, from_one};
 
+/// Where a local is, and what it holds.
+type Local<'gc> = (Scope<Inspector<'gc>>, usize, Entry<Inspector<'gc>>);
+
 /// `getlocal(co?, level, n)` returns the name and value of the `n`th local in scope at a frame, or
 /// `nil` if there is none. A negative `n` reads the `-n`th extra argument. `getlocal(f, n)` returns
 /// the name of the `n`th parameter of `f`. Lua also counts the state of loops and the temporaries,
@@ -73,24 +76,25 @@ fn existing_frame(arguments: OnThread<'_>) -> Result<'_, Frame<'_>> {
 }
 
 #[inline(always)]
-fn find<'gc>(
-    cx: Cx<'gc>,
-    dialect: Dialect,
-    frame: Frame<'gc>,
-    n: i64,
-) -> Option<(Scope<Inspector<'gc>>, usize, Entry<Inspector<'gc>>)> {
+fn find<'gc>(cx: Cx<'gc>, dialect: Dialect, frame: Frame<'gc>, n: i64) -> Option<Local<'gc>> {
     let (vm, index) = (cx.inspect(), from_one(n.saturating_abs())?);
-    let at = |scope, index| Some((scope, index, vm.get(scope, index).ok()?));
-    if n < 0 {
-        at(Scope::Varargs(frame), index)
-    } else if dialect.is_lua() {
-        at(Scope::Registers(frame), index).or_else(|| {
-            vm.get(Scope::Results(frame), 0).ok()?;
-            at(Scope::Results(frame), index.checked_sub(count_before_results(cx, frame))?)
-        })
-    } else {
-        at(Scope::Locals(frame), index)
+    let scope = match dialect {
+        _ if n < 0 => Scope::Varargs(frame),
+        Dialect::Lua => Scope::Registers(frame),
+        Dialect::Neyuki => Scope::Locals(frame),
+    };
+    match vm.get(scope, index) {
+        Ok(entry) => Some((scope, index, entry)),
+        Err(_) if n < 0 || !dialect.is_lua() || vm.frame_info(frame).event.is_empty() => None,
+        Err(_) => find_result(cx, frame, index),
     }
+}
+
+#[cold]
+fn find_result<'gc>(cx: Cx<'gc>, frame: Frame<'gc>, index: usize) -> Option<Local<'gc>> {
+    let (scope, index) =
+        (Scope::Results(frame), index.checked_sub(count_before_results(cx, frame))?);
+    Some((scope, index, cx.inspect().get(scope, index).ok()?))
 }
 
 #[inline(always)]

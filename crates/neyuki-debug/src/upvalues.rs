@@ -22,9 +22,8 @@ pub fn getupvalue<'gc>(
     f: Function<'gc>,
     n: i64,
 ) -> Result<'gc, Step<'gc>> {
-    let entry =
-        index(cx, dialect, f, n).and_then(|n| cx.inspect().get(Scope::Upvalues(f.0), n).ok());
-    let Some(entry) = entry else { return Ok(absent(dialect)) };
+    let Some(n) = index(cx, dialect, f, n) else { return Ok(absent(dialect)) };
+    let Ok(entry) = cx.inspect().get(Scope::Upvalues(f.0), n) else { return Ok(absent(dialect)) };
     Ok(cx.return_values([cx.cached_string(entry.name().unwrap_or_default())?.into(), entry.value]))
 }
 

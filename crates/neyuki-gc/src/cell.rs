@@ -59,7 +59,10 @@ impl<T> GcRefCell<T> {
 // SAFETY: the content is reported, and changes only under the barrier in `Gc::borrow_mut`.
 unsafe impl<T: Trace> Trace for GcRefCell<T> {
     fn trace(&self, tracer: &mut Tracer) {
-        self.during_collection().trace(tracer);
+        // A survey can come while the content is being written.
+        if !tracer.is_survey() || self.0.try_borrow().is_ok() {
+            self.during_collection().trace(tracer);
+        }
     }
 
     fn clear_dead(&self, clearing: Clearing) {

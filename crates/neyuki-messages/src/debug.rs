@@ -38,4 +38,14 @@ messages! {
     invalid_mask(letter) = "invalid hook mask letter '{letter}' (expected c, r or l)";
     /// `debug.setmetatable` got something other than a table or nil.
     bad_metatable(kind) = "mt must be a table or nil, got {kind}", lua = "nil or table expected, got {kind}";
+    /// A reload names a chunk of which no function is alive.
+    chunk_not_loaded(name) = "no function of '{name}' is in use";
+    /// The text of a reload does not compile.
+    bad_reload(problem) = "{problem}";
+    /// A reload changes how many functions of one name a function contains.
+    ambiguous_reload(name, line) = "cannot tell which function replaces '{name}' of line {line}; give it a name of its own";
+    /// A reload adds `function t.m`, and no one writable table holds the other functions of `t`.
+    homeless_after_reload(function) = "cannot find the table for the new function '{function}'; restart the program";
+    /// A reloaded function uses a variable that the running program cannot supply.
+    unbound_after_reload(function, variable) = "'{function}' now uses '{variable}', which the running program has not kept; restart it";
 }

@@ -207,8 +207,8 @@ impl<'gc> Loader<'gc> {
             return Ok(Err(base::no_environment().into()));
         }
         let function = self.cx.load_chunk(Chunk { program, is_sealed: self.is_sealed })?;
-        if let Some((variable, environment)) = function.upvalue(0).zip(self.environment) {
-            variable.set(self.cx, environment);
+        if let Some(environment) = self.environment {
+            function.set_environment(self.cx, environment);
         }
         Ok(Ok(function))
     }

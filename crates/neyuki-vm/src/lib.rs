@@ -33,11 +33,13 @@ mod state;
 mod table;
 mod vm;
 
-pub use dispatch::{Frame, Frames};
+pub use dispatch::Frame;
+use dispatch::Frames;
 pub use error::{Error, RuntimeError, Stop, SyntaxError, TraceEntry, Traceback};
+use heap::Cell;
 pub use heap::{
-    Buffer, Cell, Chunk, Closure, MAX_STRING_LENGTH, Native, Proto, Status, Str, Table, Thread,
-    Unpacked, UserData, Value,
+    Buffer, Chunk, Closure, MAX_STRING_LENGTH, Native, Proto, Status, Str, Table, Thread, Unpacked,
+    UserData, Value,
 };
 pub use limits::{InterruptHandle, MAX_VALUES};
 pub use neyuki_gc::{Gc, GcCell, GcRefCell, Rootable, Trace};

@@ -76,8 +76,8 @@ impl<'gc> Cx<'gc> {
         let dialect = chunk.program.dialect();
         let globals = self.globals(dialect)?;
         let closure = Closure::new(self, Proto::load(self, chunk)?)?;
-        if let Some(environment) = closure.upvalue(0).filter(|_| dialect.is_lua()) {
-            environment.set(self, globals.into());
+        if dialect.is_lua() {
+            closure.set_environment(self, globals.into());
         }
         self.note_load(closure.proto());
         Ok(closure)

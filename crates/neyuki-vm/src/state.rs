@@ -111,8 +111,10 @@ impl<'gc> State<'gc> {
         self.builtins.iter().for_each(|builtin| builtin.get().trace(tracer));
         self.singletons.borrow().iter().for_each(|(_, singleton)| singleton.trace(tracer));
         // These two carry values only from a native to the dispatcher, with no safepoint between.
-        self.outgoing.borrow_mut().clear();
-        self.continuation.take();
+        if !tracer.is_survey() {
+            self.outgoing.borrow_mut().clear();
+            self.continuation.take();
+        }
     }
 }
 

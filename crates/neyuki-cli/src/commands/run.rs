@@ -18,6 +18,9 @@ pub fn run(arguments: &Run) -> Result {
     let script = usize::from(arguments.code.is_none() && !arguments.words.is_empty());
     let machine =
         Machine::new(&arguments.vm, Invocation { words, script, ..<_>::default() }, source.path())?;
+    if arguments.watch {
+        machine.vm.enter(crate::watch::start);
+    }
     machine.leak().run(&program, &source)
 }
 

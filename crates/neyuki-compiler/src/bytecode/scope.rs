@@ -37,23 +37,23 @@ impl Visible {
 }
 
 impl Function {
-    /// The name and register of the `index`th of the `visible` registers in use at an instruction,
-    /// from the lowest. An operand has no name.
-    #[inline]
-    pub fn local_at(
-        &self,
+    /// Fills `list` with the `visible` registers in use at an instruction, from the lowest, each
+    /// with its name. An operand has none.
+    pub fn list_registers<'a>(
+        &'a self,
         pc: usize,
         visible: Visible,
-        index: usize,
-    ) -> Option<(Option<&str>, Reg)> {
-        let mut slots = self.slots_downward(pc).filter(|slot| match slot.role {
+        list: &mut Vec<(Option<&'a str>, Reg)>,
+    ) {
+        let slots = self.slots_downward(pc).filter(|slot| match slot.role {
             Role::Variable { .. } => true,
             Role::State => visible.state,
             Role::Operand => visible.operands,
             Role::Internal => false,
         });
-        let slot = slots.nth(slots.clone().count().checked_sub(index)?.checked_sub(1)?)?;
-        Some((slot.local(pc).map(|local| local.name), slot.register))
+        list.clear();
+        list.extend(slots.map(|slot| (slot.local(pc).map(|local| local.name), slot.register)));
+        list.reverse();
     }
 
     /// The variables in scope just before an instruction runs, in order of declaration.
@@ -77,8 +77,7 @@ impl Function {
         self.slots_downward(pc).find(|slot| slot.register == register)?.local(pc)
     }
 
-    #[inline]
-    fn slots_downward(&self, pc: usize) -> impl Iterator<Item = &Slot> + Clone {
+    fn slots_downward(&self, pc: usize) -> impl Iterator<Item = &Slot> {
         let slot = |scope: Scope| Some(&self.debug.slots[scope.top()?]);
         iter::successors(slot(self.debug.sites[pc].scope), move |above| slot(above.below))
     }
@@ -109,7 +108,6 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    #[inline]
     fn local(&self, pc: usize) -> Option<Local<'_>> {
         let (name, is_cell, is_hidden) = match &self.role {
             Role::Variable { name, cell_from } => {

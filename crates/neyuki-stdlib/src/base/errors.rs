@@ -38,12 +38,10 @@ pub(crate) fn with_position<'gc>(
     level: i64,
 ) -> Result<'gc, Value<'gc>> {
     let Some(text) = error.as_string().filter(|_| level > 0) else { return Ok(error) };
-    let frame = cx.running_thread().frames().nth(usize::try_from(level).unwrap_or(usize::MAX));
-    let Some(frame) = frame.filter(|frame| frame.line().is_some_and(|line| line > 0)) else {
-        return Ok(error);
-    };
+    let place = cx.running_thread().place(usize::try_from(level).unwrap_or(usize::MAX));
+    let Some(place) = place else { return Ok(error) };
     let placed = cx.build_string(|out| {
-        out.extend_from_slice(frame.place().as_bytes());
+        out.extend_from_slice(place.as_bytes());
         cx.write_bytes(out, &text)
     });
     Ok(placed?.into())

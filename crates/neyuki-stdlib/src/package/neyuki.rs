@@ -124,7 +124,7 @@ fn run_file<'gc>(cx: Cx<'gc>, name: Str<'gc>, file: &Path) -> Result<'gc, Step<'
     let key = system::from_os_str(cx, file.canonicalize().as_deref().unwrap_or(file))?;
     run_once(cx, name, key.into(), || {
         let function = load_module(cx, file)?;
-        let origin = function.proto().dialect().is_lua().then(|| system::from_os_str(cx, file));
+        let origin = function.dialect().is_lua().then(|| system::from_os_str(cx, file));
         Ok((function.into(), origin.transpose()?.map(Value::from)))
     })
 }
@@ -204,9 +204,7 @@ impl<'gc> Runs<'gc> {
     fn is_running(self, cx: Cx<'gc>, key: Value<'gc>) -> bool {
         let runner = self.states.get(cx, key);
         let thread = runner.as_native().and_then(|runner| runner.bound(2).as_thread());
-        thread.is_some_and(|thread| {
-            thread.status() != Status::Failed && thread.frames().any(|it| it.function().is(runner))
-        })
+        thread.is_some_and(|thread| thread.status() != Status::Failed && thread.is_calling(runner))
     }
 
     fn finish(

@@ -1,6 +1,6 @@
 use neyuki_messages::string as errors;
 use neyuki_vm::native::{Function, Result};
-use neyuki_vm::{Cx, Str, Value, native};
+use neyuki_vm::{Closure, Cx, Str, Value, native};
 
 /// Returns the bytecode of `f`, which `load` turns into a copy of it with fresh upvalues. `strip`
 /// leaves out names and lines.
@@ -15,8 +15,6 @@ pub(super) fn dump<'gc>(
     f: Function<'gc>,
     strip: Option<Value<'gc>>,
 ) -> Result<'gc, Str<'gc>> {
-    let proto = f.0.as_closure().map(|closure| closure.proto());
-    let proto = proto.filter(|proto| !proto.chunk().is_sealed).ok_or_else(errors::cannot_dump)?;
-    let program = proto.chunk().program.with_main(proto.function())?;
+    let program = f.0.as_closure().and_then(Closure::program).ok_or_else(errors::cannot_dump)?;
     cx.string(program.to_bytes(strip.is_some_and(Value::is_truthy)))
 }

@@ -14,6 +14,8 @@ pub(crate) struct Code<'gc> {
     /// One for each instruction of the bytecode, then the prologue of a variadic function.
     instrs: Box<[Instr]>,
     pub(super) is_jump_target: Box<[bool]>,
+    /// For each instruction, the register that the one before it leaves in `last`.
+    last_registers: Box<[Option<Reg>]>,
     /// One for each instruction of the bytecode, from when a probe first concerns the function.
     pub(super) traps: OnceCell<Box<[Trap]>>,
     pub(super) has_traps: Cell<bool>,
@@ -60,6 +62,14 @@ impl<'gc> crate::Proto<'gc> {
         self.pc_at(target.0 as usize)
     }
 
+    /// Whether an open list is waiting when the instruction at `index` starts.
+    pub(super) fn has_open_list(self, index: usize) -> bool {
+        let code = &self.function().code;
+        // One `Close` may stand between the giver of an open list and its taker.
+        code[index].takes_open_list().is_some()
+            || index > 0 && code[index - 1].gives_open_list().is_some()
+    }
+
     /// Makes every instruction decode itself again. Those that frames wait in keep the operands
     /// that a return needs.
     pub(crate) fn forget_specialisation(self) {
@@ -80,11 +90,17 @@ impl Proto {
         let ops = &self.function().code;
         let mut is_jump_target = vec![false; ops.len()].into_boxed_slice();
         ops.iter().filter_map(Op::jump_target).for_each(|to| is_jump_target[to.0 as usize] = true);
+        let passed_on = [None].into_iter().chain(ops.iter().map(register_passed_on));
+        let last_registers = passed_on
+            .zip(&is_jump_target)
+            .map(|(last, is_target)| last.filter(|_| !is_target))
+            .collect();
         let undecoded = ops.iter().map(|_| Instr::new(handlers::miss, Link::One));
         let instrs = undecoded.chain([Instr::new(handlers::enter_variadic, Link::Root)]).collect();
         self.0.code.get_or_init(|| Code {
             instrs,
             is_jump_target,
+            last_registers,
             traps: OnceCell::new(),
             has_traps: Cell::new(false),
             caches: RefCell::default(),
@@ -107,30 +123,33 @@ impl Proto {
     }
 
     /// The register whose value a handler of instruction `index` gets as its last argument.
+    #[inline(always)]
     pub(super) fn register_in_last(self, index: usize) -> Option<Reg> {
-        if self.code().is_jump_target[index] {
-            return None;
-        }
-        match self.function().code[index.checked_sub(1)?] {
-            Op::Move { dst, .. }
-            | Op::GetCell { dst, .. }
-            | Op::GetUpvalue { dst, .. }
-            | Op::GetGlobal { dst, .. }
-            | Op::GetEnv { dst, .. }
-            | Op::GetIndex { dst, .. }
-            | Op::Binary { dst, .. }
-            | Op::Unary { dst, .. }
-            | Op::Not { dst, .. }
-            | Op::Length { dst, .. }
-            | Op::Call { func: dst, results: Count::Fixed(1), .. } => Some(dst),
-            _ => None,
-        }
+        self.code().last_registers[index]
+    }
+}
+
+/// The register whose value the handlers of `op` pass on as their last argument.
+fn register_passed_on(op: &Op) -> Option<Reg> {
+    match *op {
+        Op::Move { dst, .. }
+        | Op::GetCell { dst, .. }
+        | Op::GetUpvalue { dst, .. }
+        | Op::GetGlobal { dst, .. }
+        | Op::GetEnv { dst, .. }
+        | Op::GetIndex { dst, .. }
+        | Op::Binary { dst, .. }
+        | Op::Unary { dst, .. }
+        | Op::Not { dst, .. }
+        | Op::Length { dst, .. }
+        | Op::Call { func: dst, results: Count::Fixed(1), .. } => Some(dst),
+        _ => None,
     }
 }
 
 impl Goto {
     /// Goes back to an instruction that has had its events, if any, but has not run.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn resume(cx: Cx, pc: Pc, base: Base) -> Self {
         let (proto, index) = (base.proto(), base.proto().index_of(pc));
         let register = proto.register_in_last(index);

@@ -7,9 +7,10 @@ use super::stack::FIXED_HEADER;
 use super::{Base, Link, Pc};
 use crate::introspect::Events;
 use crate::native::Builtin;
-use crate::{Closure, Cx, Status, Thread, Value};
+use crate::{Closure, Cx, Native, Status, Thread, Value};
 
-/// A call in progress. No stack moves or unwinds during `'gc`, so it stays valid that long.
+/// A call in progress, as [`Introspect`](crate::introspect::Introspect) names it. No stack
+/// moves or unwinds during `'gc`, so it stays valid that long.
 #[derive(Clone, Copy)]
 pub struct Frame<'gc> {
     thread: Thread<'gc>,
@@ -38,12 +39,17 @@ pub(crate) enum Caller<'gc> {
 
 /// The calls in progress in a thread, innermost first.
 #[derive(Clone, Default)]
-pub struct Frames<'gc>(Option<Frame<'gc>>);
+pub(crate) struct Frames<'gc>(Option<Frame<'gc>>);
 
 impl<'gc> Thread<'gc> {
+    /// Whether a call of `function` is in progress.
+    pub fn is_calling(self, function: Value<'gc>) -> bool {
+        self.frames().any(|frame| frame.function().is(function))
+    }
+
     /// The calls in progress. In the running thread, the first is the native that asks.
-    #[inline]
-    pub fn frames(self) -> Frames<'gc> {
+    #[inline(always)]
+    pub(crate) fn frames(self) -> Frames<'gc> {
         let position = self.0.position.get();
         let has_frames = !matches!(self.status(), Status::Fresh | Status::Finished);
         Frames(has_frames.then_some(Frame {
@@ -58,24 +64,36 @@ impl<'gc> Thread<'gc> {
 impl<'gc> Iterator for Frames<'gc> {
     type Item = Frame<'gc>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Frame<'gc>> {
+        self.nth(0)
+    }
+
+    #[inline(always)]
+    fn nth(&mut self, mut skipped: usize) -> Option<Frame<'gc>> {
+        let mut frame = self.0.take()?;
         loop {
-            let frame = self.0?;
-            self.0 = frame.below();
-            let function = frame.function();
-            let is_builtin =
-                function.as_native().is_some_and(|it| it.library() == Builtin::LIBRARY);
-            if function.is_function() && !is_builtin {
-                return Some(frame);
+            if frame.is_level() {
+                if skipped == 0 {
+                    self.0 = frame.below();
+                    return Some(frame);
+                }
+                skipped -= 1;
             }
+            frame = frame.below()?;
         }
     }
 }
 
 impl<'gc> Frame<'gc> {
+    #[inline(always)]
+    fn is_level(self) -> bool {
+        let is_own = |native: Native| native.library() != Builtin::LIBRARY;
+        self.closure().is_some() || self.function().as_native().is_some_and(is_own)
+    }
+
     /// The frame that the caller made, which for a variadic function lies below its arguments.
-    #[inline]
+    #[inline(always)]
     fn outer(self) -> Base {
         // SAFETY: every frame has a link, and a variadic one has a distance.
         unsafe {
@@ -84,60 +102,68 @@ impl<'gc> Frame<'gc> {
     }
 
     /// The coroutine that made the call.
-    pub fn thread(self) -> Thread<'gc> {
+    pub(crate) fn thread(self) -> Thread<'gc> {
         self.thread
     }
 
     /// The function that was called.
-    #[inline]
-    pub fn function(self) -> Value<'gc> {
+    #[inline(always)]
+    pub(crate) fn function(self) -> Value<'gc> {
         Slot { thread: self.thread, place: self.base.results() }.get()
     }
 
     /// The function, if it is a script's.
-    #[inline]
-    pub fn closure(self) -> Option<Closure<'gc>> {
+    #[inline(always)]
+    pub(crate) fn closure(self) -> Option<Closure<'gc>> {
         self.function().as_closure()
     }
 
+    /// Puts a closure with the same code in the function's place.
+    pub(crate) fn set_closure(self, cx: Cx<'gc>, closure: Closure<'gc>) {
+        assert!(self.closure().is_some_and(|old| old.proto() == closure.proto()));
+        for base in [self.base, self.outer()] {
+            Slot { thread: self.thread, place: base.results() }.set(cx, closure.into());
+        }
+    }
+
     /// The dialect of the function.
-    pub fn dialect(self) -> Dialect {
+    pub(crate) fn dialect(self) -> Dialect {
         let native = self.function().as_native().map(|native| native.dialect());
         native.or(self.closure().map(|closure| closure.proto().dialect())).unwrap_or_default()
     }
 
     /// The index of the current instruction, for a script function that has started.
-    #[inline]
-    pub fn pc(self) -> Option<usize> {
+    #[inline(always)]
+    pub(crate) fn pc(self) -> Option<usize> {
         Some(self.closure()?.proto().index_of(self.pc?))
     }
 
     /// The current line, for a script function that has started.
-    #[inline]
-    pub fn line(self) -> Option<u32> {
+    #[inline(always)]
+    pub(crate) fn line(self) -> Option<u32> {
         Some(self.closure()?.proto().function().line(self.pc()?))
     }
 
     /// Whether the call replaced its caller's frame.
-    #[inline]
-    pub fn is_tail_call(self) -> bool {
+    #[inline(always)]
+    pub(crate) fn is_tail_call(self) -> bool {
         // SAFETY: every frame has a link.
         unsafe { self.outer().is_tail_call() }
     }
 
     /// Where the call's frame starts on its stack.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn height(self) -> usize {
         self.index_of(self.outer())
     }
 
-    #[inline]
+    #[inline(always)]
     fn index_of(self, place: Base) -> usize {
         (place.0.addr() - self.thread.0.stack.get().addr().get()) / size_of::<Value>()
     }
 
     /// This frame, and those further out.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn and_callers(self) -> Frames<'gc> {
         Frames(Some(self))
     }
@@ -169,14 +195,14 @@ impl<'gc> Frame<'gc> {
     }
 
     /// Whether the frame waits in a call expression.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_in_call(self) -> bool {
         // SAFETY: every frame has a link.
         self.callee.is_some_and(|callee| unsafe { callee.link().link() } <= Link::Open)
     }
 
     /// The kind of event that the frame stands at, if any.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn event(self) -> Events {
         let watch = &self.thread.0.watch;
         let is_paused = watch.paused_frame.get() as usize == self.index_of(self.base);
@@ -184,7 +210,7 @@ impl<'gc> Frame<'gc> {
     }
 
     /// An extra argument of a script function.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn vararg(self, index: usize) -> Option<Slot<'gc>> {
         let index = index.checked_add(self.closure()?.proto().0.params)?;
         // SAFETY: the outer frame lies below.
@@ -193,7 +219,7 @@ impl<'gc> Frame<'gc> {
     }
 
     /// A register of a script function that has started.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn register_slot(self, register: Reg) -> Slot<'gc> {
         let frame_size = self.pc.and(self.closure()).map_or(0, |it| it.proto().0.frame_size);
         assert!(usize::from(register.0) < frame_size);

@@ -56,8 +56,8 @@ use std::ptr;
 
 pub(crate) use code::Code;
 pub(crate) use engine::Engine;
-pub(crate) use frames::{Caller, Slot};
-pub use frames::{Frame, Frames};
+pub use frames::Frame;
+pub(crate) use frames::{Caller, Frames, Slot};
 pub(crate) use handlers::native_entry;
 pub(crate) use host::{Answer, Callback, HostCall};
 pub(crate) use instr::Pc;

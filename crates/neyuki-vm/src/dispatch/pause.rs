@@ -8,7 +8,7 @@ use super::call::{enter, push_frame, results, return_values};
 use super::stack::{FIXED_HEADER, position, stand_at};
 use super::unwind::{self, throw};
 use super::{Base, Cx, Fault, Goto, Link, Pc, Position, Value, probe};
-use crate::introspect::{Evaluation, Event, Events, Inspector, Occasion, Refusal, Resume, Watch};
+use crate::introspect::{Evaluation, Event, Events, Inspector, Occasion, Resume, Watch};
 use crate::native::Builtin;
 
 #[inline(always)]
@@ -97,8 +97,7 @@ unsafe fn go_on(cx: Cx, at: Position, occasion: Occasion) -> Goto {
 
 #[inline(always)]
 unsafe fn line(at: Position) -> u32 {
-    let proto = at.base.proto();
-    proto.function().line(proto.index_of(at.pc.unwrap_unchecked()))
+    probe::trap_at(at.pc.unwrap_unchecked(), at.base).line
 }
 
 #[inline(always)]
@@ -183,8 +182,7 @@ unsafe fn obey(
                         &[function],
                     ));
                 }
-                Err(Refusal::Syntax(problem)) => problem.into(),
-                Err(_) => neyuki_messages::runtime::out_of_memory().to_string(),
+                Err(problem) => problem,
             },
         };
         answer =

@@ -16,34 +16,40 @@ use crate::native::Builtin;
 
 /// The trap of an instruction that has one.
 #[inline(always)]
-unsafe fn trap_at(pc: Pc, base: Base) -> &'static Trap {
+pub(super) unsafe fn trap_at(pc: Pc, base: Base) -> &'static Trap {
     let proto = base.proto();
     let code = proto.0.value().code.get().unwrap_unchecked();
     code.traps.get().unwrap_unchecked().get_unchecked(code.index_of(pc))
 }
 
-/// Counts the hit, charges the block if it `COUNTS`, and delivers whatever is due.
-pub(super) unsafe fn trap<const COUNTS: bool, const FIRES: bool>(
+/// Counts the `HITS`, `CHARGES` the block to the count hooks, and stops for what `FIRES`.
+pub(super) unsafe fn trap<const HITS: bool, const CHARGES: bool, const FIRES: bool>(
     pc: Pc,
     base: Base,
     cx: Cx,
     last: Value,
 ) -> Exit {
     let trap = trap_at(pc, base);
-    if is_due::<COUNTS, FIRES>(cx, trap, trap.events) {
+    if is_due::<HITS, CHARGES, FIRES>(cx, trap, trap.events) {
         return stop(pc, base, cx, last);
     }
     trap.next.get()(pc, base, cx, last)
 }
 
 #[inline(always)]
-fn is_due<const COUNTS: bool, const FIRES: bool>(cx: Cx, trap: &Trap, events: Events) -> bool {
+fn is_due<const HITS: bool, const CHARGES: bool, const FIRES: bool>(
+    cx: Cx,
+    trap: &Trap,
+    events: Events,
+) -> bool {
     let watch = &cx.running_thread().0.value().watch;
-    trap.hits.update(|hits| hits + 1);
+    if HITS {
+        trap.hits.update(|hits| hits + 1);
+    }
     if watch.is_paused() {
         return false;
     }
-    let is_spent = COUNTS && {
+    let is_spent = CHARGES && {
         let budgets = [&cx.probes.shared.budget, &watch.own.budget];
         budgets.iter().for_each(|budget| budget.update(|left| left - i64::from(trap.cost)));
         budgets[0].get().min(budgets[1].get()) <= 0
@@ -59,7 +65,8 @@ unsafe fn stop(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
 
 #[inline(never)]
 unsafe fn stop_for(cx: Cx, pc: Pc, base: Base, events: Events) -> Goto {
-    pause(cx, Position::script(cx, pc, base), events, Occasion::Instruction)
+    let at = Position::with_list(cx, pc, base, trap_at(pc, base).has_open_list);
+    pause(cx, at, events, Occasion::Instruction)
 }
 
 /// Runs the instruction that [`Goto::resume`] has left in the machine, without its events.
@@ -70,12 +77,7 @@ pub(super) unsafe fn pass_trap(_: Pc, base: Base, cx: Cx, last: Value) -> Exit {
 
 /// Runs a jump by the general path, which ends in [`jump`].
 pub(super) unsafe fn steer(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
-    #[inline(never)]
-    unsafe fn leads_back(pc: Pc, base: Base) -> bool {
-        let (proto, index) = (base.proto(), base.proto().index_of(pc));
-        proto.function().code[index].jump_target().is_some_and(|to| to.0 as usize <= index)
-    }
-    if leads_back(pc, base) && tick(cx) {
+    if trap_at(pc, base).jumps_back && tick(cx) {
         return poll(pc, base, cx, last);
     }
     execute(cx, pc, base).run(cx)
@@ -89,7 +91,7 @@ pub(super) unsafe fn jump(Operands { cx, pc, base, proto }: Operands, to: Target
         return Goto { pc: target, base };
     }
     source.jumps.update(|jumps| jumps + 1);
-    match is_due::<true, true>(cx, trap_at(target, base), source.events_after_jump) {
+    match is_due::<true, true, true>(cx, trap_at(target, base), source.events_after_jump) {
         true => stop_for(cx, target, base, source.events_after_jump),
         false => Goto::resume(cx, target, base),
     }
@@ -131,7 +133,7 @@ unsafe fn is_reported(cx: Cx, base: Base) -> bool {
     let script = || cx.running_thread().frames().find_map(|frame| frame.closure());
     is_own
         && base.link() != Link::Variadic.pc()
-        && !script().is_some_and(|script| script.proto().chunk().is_sealed)
+        && !script().is_some_and(|script| script.proto().is_sealed())
 }
 
 /// Reports the call of the native at `base`, unless that has been done or must not be.

@@ -162,11 +162,13 @@ impl Base {
     }
 
     /// The frame that called this one, and the instruction that it waits in.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn caller(self) -> Option<(Self, Option<Pc>)> {
         let link = self.link();
+        if link.link() <= Link::Open {
+            return Some((self.sub(link.a() + 2), Some(link)));
+        }
         Some(match link.link() {
-            Link::One | Link::Fixed | Link::Open => (self.sub(link.a() + 2), Some(link)),
             Link::Result | Link::Metamethod | Link::Interrupt => {
                 (self.below(), Some(self.saved_pc()))
             }
@@ -212,12 +214,13 @@ impl Position {
 
     /// At an instruction of a script.
     pub(super) unsafe fn script(cx: Cx, pc: Pc, base: Base) -> Self {
-        let (proto, index) = (base.proto(), base.proto().index_of(pc));
-        let code = &proto.function().code;
-        // One `Close` may stand between the giver of an open list and its taker.
-        let has_open_list = code[index].takes_open_list().is_some()
-            || index > 0 && code[index - 1].gives_open_list().is_some();
-        let top = base.add(proto.0.frame_size);
+        Self::with_list(cx, pc, base, base.proto().has_open_list(base.proto().index_of(pc)))
+    }
+
+    /// As [`script`](Self::script), given what [`Proto::has_open_list`] says.
+    #[inline(always)]
+    pub(super) unsafe fn with_list(cx: Cx, pc: Pc, base: Base, has_open_list: bool) -> Self {
+        let top = base.add(base.proto().0.frame_size);
         Self {
             base,
             top: if has_open_list { top.max(cx.machine.top.get()) } else { top },

@@ -11,7 +11,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use neyuki_compiler::bytecode::{Function, Op};
+use neyuki_compiler::bytecode::Op;
 
 use super::{Handler, handlers, probe};
 use crate::introspect::{Branch, Counts, Events, Inspector, ProtoId};
@@ -32,6 +32,9 @@ pub(super) struct Trap {
     pub events_after_jump: Events,
     /// The length of the basic block that starts here, or 0.
     pub cost: u32,
+    pub line: u32,
+    pub has_open_list: bool,
+    pub jumps_back: bool,
     pub is_laid: Cell<bool>,
     pub is_steered: Cell<bool>,
     /// Whether `next` is another handler than `own`.
@@ -59,11 +62,11 @@ impl<'gc> Proto<'gc> {
     /// others. No trap changes anywhere else.
     pub(crate) fn set_traps(self, cx: Cx<'gc>) {
         let (wanted, lines) = (cx.probes.trapped.get(), cx.probes.breakpoints(ProtoId(self.id())));
-        if self.chunk().is_sealed || wanted.is_empty() && lines.is_empty() && !self.has_traps() {
+        if self.is_sealed() || wanted.is_empty() && lines.is_empty() && !self.has_traps() {
             return;
         }
         let function = self.function();
-        let traps = self.code().traps.get_or_init(|| survey(function));
+        let traps = self.code().traps.get_or_init(|| survey(self));
         let wanted_at = |index| match lines.contains(&function.line(index)) {
             true => wanted | Events::LINE,
             false => wanted,
@@ -84,12 +87,14 @@ impl<'gc> Proto<'gc> {
                 _ => None,
             };
             let due = trap.events & wanted_at(index);
-            let first = match due - Events::HITS {
+            let first = match due {
                 _ if due.is_empty() => None,
-                Events::COUNT => Some(probe::trap::<true, false> as Handler),
-                due if due.is_empty() => Some(probe::trap::<false, false> as Handler),
-                due if due.contains(Events::COUNT) => Some(probe::trap::<true, true> as Handler),
-                _ => Some(probe::trap::<false, true> as Handler),
+                Events::HITS => Some(probe::trap::<true, false, false> as Handler),
+                Events::COUNT => Some(probe::trap::<false, true, false> as Handler),
+                _ if due.intersects(Events::HITS | Events::COUNT) => {
+                    Some(probe::trap::<true, true, true> as Handler)
+                }
+                _ => Some(probe::trap::<false, false, true> as Handler),
             };
             trap.is_steered.set(is_steered);
             trap.patch(&self.pc_at(index).handler, first, diversion);
@@ -118,7 +123,7 @@ impl<'gc> Proto<'gc> {
     pub(crate) fn counts(self) -> Counts<Inspector<'gc>> {
         let (function, unused) = (self.function(), std::cell::OnceCell::new());
         let traps = self.0.code.get().and_then(|code| code.traps.get());
-        let traps = traps.unwrap_or_else(|| unused.get_or_init(|| survey(function)));
+        let traps = traps.unwrap_or_else(|| unused.get_or_init(|| survey(self)));
         let mut counts =
             Counts { proto: self, calls: traps[0].hits.get(), lines: vec![], branches: vec![] };
         let (mut lines, mut hits) = (BTreeMap::new(), 0);
@@ -165,8 +170,9 @@ fn is_test(op: Op) -> bool {
     matches!(op, Op::JumpIf { .. } | Op::JumpCompare { .. })
 }
 
-/// Works out what happens at each instruction of `function`.
-fn survey(function: &Function) -> Box<[Trap]> {
+/// Works out what happens at each instruction of `proto`.
+fn survey(proto: Proto) -> Box<[Trap]> {
+    let function = proto.function();
     let ops = &function.code;
     let edge = |from: usize, to: usize| {
         let is_new_line = to <= from || function.line(from) != function.line(to);
@@ -210,6 +216,9 @@ fn survey(function: &Function) -> Box<[Trap]> {
             events,
             events_after_jump: to.map_or(Events::empty(), |to| arrival(to, edge(index, to))),
             cost: if starts_block(index) { 1 + rest.count() as u32 } else { 0 },
+            line: function.line(index),
+            has_open_list: proto.has_open_list(index),
+            jumps_back: to.is_some_and(|to| to <= index),
             is_laid: Cell::new(false),
             is_steered: Cell::new(false),
             is_diverted: Cell::new(false),

@@ -73,7 +73,7 @@ pub(super) unsafe fn is_caught(cx: Cx) -> bool {
 unsafe fn raise(cx: Cx, error: Value) -> Goto {
     let script = || cx.running_thread().frames().find_map(|frame| frame.closure());
     let is_observed = pause::listeners(cx).intersects(Events::ERROR)
-        && !script().is_some_and(|script| script.proto().chunk().is_sealed);
+        && !script().is_some_and(|script| script.proto().is_sealed());
     if is_observed { pause::pause_for_error(cx, error) } else { raise_unobserved(cx, error) }
 }
 

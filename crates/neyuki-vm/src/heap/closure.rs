@@ -4,12 +4,13 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::slice;
 
+use neyuki_compiler::Program;
 use neyuki_gc::raw::{Header, Object, SizeClass};
 use neyuki_gc::{Trace, Tracer};
 
 use super::{Brand, Kind, Proto, Tag, Value};
-use crate::Cx;
 use crate::native::{Fault, Result};
+use crate::{Cx, Dialect};
 
 /// A function written in a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,13 +21,13 @@ pub struct Closure<'gc>(NonNull<ClosureData<'gc>>, Brand<'gc>);
 #[repr(C)]
 struct ClosureData<'gc> {
     header: Header,
-    proto: Proto<'gc>,
+    proto: std::cell::Cell<Proto<'gc>>,
 }
 
 /// A variable that a closure has captured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Cell<'gc>(NonNull<CellData<'gc>>, Brand<'gc>);
+pub(crate) struct Cell<'gc>(NonNull<CellData<'gc>>, Brand<'gc>);
 
 /// The header's `word` is the id, or zero until that is asked for.
 #[repr(C)]
@@ -37,7 +38,7 @@ struct CellData<'gc> {
 
 impl<'gc> Closure<'gc> {
     /// A closure of `proto` whose upvalues are its own, and nil.
-    pub fn new(cx: Cx<'gc>, proto: Proto<'gc>) -> Result<'gc, Self> {
+    pub(crate) fn new(cx: Cx<'gc>, proto: Proto<'gc>) -> Result<'gc, Self> {
         Self::capturing(cx, proto, |_| Ok(Cell::new(cx, Value::NIL)))
     }
 
@@ -53,7 +54,7 @@ impl<'gc> Closure<'gc> {
         let closure = Self(data, PhantomData);
         // SAFETY: the object has room for the prototype and `count` cells, and all are written.
         unsafe {
-            (&raw mut (*data.as_ptr()).proto).write(proto);
+            (&raw mut (*data.as_ptr()).proto).write(proto.into());
             for index in 0..count {
                 closure.cell_slot(index).write(capture(index)?);
             }
@@ -67,7 +68,9 @@ impl<'gc> Closure<'gc> {
     #[inline(always)]
     pub(crate) unsafe fn initialise(cell: NonNull<u8>, proto: Proto<'gc>, count: usize) -> Self {
         // SAFETY: passed on to the caller.
-        unsafe { cell.cast().write(ClosureData { header: Self::header(count), proto }) };
+        unsafe {
+            cell.cast().write(ClosureData { header: Self::header(count), proto: proto.into() })
+        };
         Self(cell.cast(), PhantomData)
     }
 
@@ -88,8 +91,8 @@ impl<'gc> Closure<'gc> {
 
     /// The code that the closure runs.
     #[inline(always)]
-    pub fn proto(self) -> Proto<'gc> {
-        self.data().proto
+    pub(crate) fn proto(self) -> Proto<'gc> {
+        self.data().proto.get()
     }
 
     /// Where cell `index` is, if there are that many.
@@ -98,14 +101,47 @@ impl<'gc> Closure<'gc> {
         self.0.as_ptr().wrapping_add(1).cast::<Cell<'gc>>().wrapping_add(index)
     }
 
+    #[inline(always)]
     fn cells(self) -> &'gc [std::cell::Cell<Cell<'gc>>] {
         let count = self.data().header.word.get() as usize;
         // SAFETY: that many initialised cells follow.
         unsafe { slice::from_raw_parts(self.cell_slot(0).cast(), count) }
     }
 
+    /// The dialect that the function is written in.
+    pub fn dialect(self) -> Dialect {
+        self.proto().dialect()
+    }
+
+    /// A program that consists of this function, unless that is sealed.
+    pub fn program(self) -> Option<Program> {
+        let proto = Some(self.model().unwrap_or(self).proto()).filter(|it| !it.is_sealed())?;
+        proto.chunk().program.with_main(proto.function()).ok()
+    }
+
+    /// Assigns the first upvalue, if there is one. That of a Lua chunk is its `_ENV`.
+    pub fn set_environment(self, cx: Cx<'gc>, environment: Value<'gc>) {
+        self.upvalue(0).inspect(|variable| variable.set(cx, environment));
+    }
+
+    pub(crate) fn upvalue_count(self) -> usize {
+        self.cells().len()
+    }
+
+    /// Takes over the code and the upvalues of `other`, which has no more of them. No frame may be
+    /// running this closure.
+    pub(crate) fn overwrite(self, cx: Cx<'gc>, other: Self) {
+        assert!(other.upvalue_count() <= self.upvalue_count());
+        self.cells().iter().zip(other.cells()).for_each(|(own, cell)| own.set(cell.get()));
+        self.data().header.word.set(other.upvalue_count() as u32);
+        self.data().proto.set(other.proto());
+        // SAFETY: a closure is an object.
+        cx.collector.remember(unsafe { Object::new(self.0) });
+    }
+
     /// The variable behind upvalue `index`.
-    pub fn upvalue(self, index: usize) -> Option<Cell<'gc>> {
+    #[inline(always)]
+    pub(crate) fn upvalue(self, index: usize) -> Option<Cell<'gc>> {
         self.cells().get(index).map(std::cell::Cell::get)
     }
 
@@ -113,7 +149,7 @@ impl<'gc> Closure<'gc> {
     ///
     /// # Panics
     /// If there is no such upvalue.
-    pub fn join_upvalue(self, cx: Cx<'gc>, index: usize, cell: Cell<'gc>) {
+    pub(crate) fn join_upvalue(self, cx: Cx<'gc>, index: usize, cell: Cell<'gc>) {
         // SAFETY: a closure is an object.
         cx.collector.remember(unsafe { Object::new(self.0) });
         self.cells()[index].set(cell);
@@ -139,7 +175,7 @@ impl<'gc> Cell<'gc> {
 
     /// A variable that holds `value`.
     #[inline]
-    pub fn new(cx: Cx<'gc>, value: Value<'gc>) -> Self {
+    pub(crate) fn new(cx: Cx<'gc>, value: Value<'gc>) -> Self {
         // SAFETY: the cell is new and of the right class.
         unsafe { Self::initialise(cx.collector.allocate_small(Self::CLASS), value) }
     }
@@ -175,13 +211,13 @@ impl<'gc> Cell<'gc> {
 
     /// The variable's value.
     #[inline(always)]
-    pub fn get(self) -> Value<'gc> {
+    pub(crate) fn get(self) -> Value<'gc> {
         self.data().value.get()
     }
 
     /// Assigns the variable.
     #[inline]
-    pub fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
+    pub(crate) fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
         if value.is_unmarked(cx) {
             cx.collector.remember(self.object());
         }
@@ -201,7 +237,8 @@ impl<'gc> Cell<'gc> {
     }
 
     /// A number that identifies the variable for its life, and is no address.
-    pub fn id(self, cx: Cx<'gc>) -> u32 {
+    #[inline]
+    pub(crate) fn id(self, cx: Cx<'gc>) -> u32 {
         let id = &self.data().header.word;
         if id.get() == 0 {
             cx.last_cell_id.update(|last| last.wrapping_add(1).max(1));

@@ -20,7 +20,8 @@ mod trace;
 mod userdata;
 mod value;
 
-pub use closure::{Cell, Closure};
+pub(crate) use closure::Cell;
+pub use closure::Closure;
 pub(crate) use host_cell::{HostCell, Lender};
 pub use host_cell::{UserDataRef, UserDataRefMut};
 pub(crate) use intern::Interner;

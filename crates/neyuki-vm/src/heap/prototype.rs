@@ -15,7 +15,8 @@ use crate::Cx;
 use crate::dispatch::{Code, Pc};
 use crate::native::Result;
 
-/// The code that the closures of one function share.
+/// The code that the closures of one function share, as
+/// [`Introspect`](crate::introspect::Introspect) names it.
 #[derive(Clone, Copy, Debug, Trace)]
 #[repr(transparent)]
 pub struct Proto<'gc>(pub(crate) Gc<'gc, Prototype<'gc>>);
@@ -43,12 +44,18 @@ pub(crate) struct Prototype<'gc> {
     pub dialect: Dialect,
     constants: Box<[Cell<Value<'gc>>]>,
     children: Box<[Proto<'gc>]>,
+    pub parent: Cell<Option<Proto<'gc>>>,
+    is_sealed: bool,
+    /// Whether its closures only pass their calls on to one with newer code.
+    pub is_forwarder: Cell<bool>,
     /// The upvalue that is a Lua chunk's implicit `_ENV`.
     pub environment: Option<u16>,
     /// By instruction, once asked for: finding one means searching the code.
-    callee_origins: OnceCell<Box<[OnceCell<Option<Box<Origin>>>]>>,
+    callee_origins: OnceCell<Box<[LazyOrigin]>>,
     source: Rc<Source>,
 }
+
+type LazyOrigin = OnceCell<Option<Box<Origin>>>;
 
 struct Source {
     chunk: Chunk,
@@ -57,7 +64,7 @@ struct Source {
 
 impl<'gc> Proto<'gc> {
     /// Loads a chunk's main function. It recurses as deep as functions nest, which is verified.
-    pub fn load(cx: Cx<'gc>, chunk: Chunk) -> Result<'gc, Self> {
+    pub(crate) fn load(cx: Cx<'gc>, chunk: Chunk) -> Result<'gc, Self> {
         let main = chunk.program.main().clone();
         let (name, dialect) = (chunk.program.name(), chunk.program.dialect());
         let label = crate::chunk_label(name, dialect);
@@ -96,6 +103,9 @@ impl<'gc> Proto<'gc> {
             dialect: source.chunk.program.dialect(),
             constants: function.constants.iter().map(constant).collect::<Result<_>>()?,
             children: function.children.iter().map(child).collect::<Result<_>>()?,
+            parent: Cell::new(None),
+            is_sealed: source.chunk.is_sealed,
+            is_forwarder: Cell::new(false),
             environment,
             callee_origins: OnceCell::new(),
             source: source.clone(),
@@ -105,25 +115,32 @@ impl<'gc> Proto<'gc> {
             cx.mutation(),
             64 * (function.code.len() + function.constants.len()),
         );
+        // The children are as new as their parent, so no barrier is due.
+        proto.children.iter().for_each(|child| child.0.parent.set(Some(Self(proto))));
         Ok(Self(proto))
     }
 
     /// A number that no other prototype of this VM has, or will have.
     #[inline(always)]
-    pub fn id(self) -> u64 {
+    pub(crate) fn id(self) -> u64 {
         self.0.id
     }
 
     /// The portable code and its debug tables.
     #[inline(always)]
-    pub fn function(self) -> &'gc Arc<Function> {
+    pub(crate) fn function(self) -> &'gc Arc<Function> {
         &self.0.value().function
     }
 
     /// The chunk that the function is written in.
     #[inline]
-    pub fn chunk(self) -> &'gc Chunk {
+    pub(crate) fn chunk(self) -> &'gc Chunk {
         &self.0.value().source.chunk
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_sealed(self) -> bool {
+        self.0.is_sealed
     }
 
     /// The chunk's name as messages show it.
@@ -141,24 +158,24 @@ impl<'gc> Proto<'gc> {
 
     /// The dialect that the function is written in.
     #[inline(always)]
-    pub fn dialect(self) -> Dialect {
+    pub(crate) fn dialect(self) -> Dialect {
         self.0.dialect
     }
 
     /// The functions written directly inside this one.
     #[inline]
-    pub fn children(self) -> &'gc [Self] {
+    pub(crate) fn children(self) -> &'gc [Self] {
         &self.0.value().children
     }
 
     /// The current value of a constant.
     #[inline]
-    pub fn constant(self, index: Const) -> Value<'gc> {
+    pub(crate) fn constant(self, index: Const) -> Value<'gc> {
         self.0.constants[index.0 as usize].get()
     }
 
     /// Replaces a constant, in running frames too.
-    pub fn set_constant(self, cx: Cx<'gc>, index: Const, value: Value<'gc>) {
+    pub(crate) fn set_constant(self, cx: Cx<'gc>, index: Const, value: Value<'gc>) {
         cx.collector.remember(self.object());
         self.0.constants[index.0 as usize].set(value);
         self.forget_specialisation();
@@ -184,5 +201,6 @@ unsafe impl Trace for Prototype<'_> {
         tracer.charge(self.constants.len());
         self.constants.iter().for_each(|constant| constant.get().trace(tracer));
         self.children.trace(tracer);
+        self.parent.get().trace(tracer);
     }
 }

@@ -141,7 +141,9 @@ impl ThreadData<'_> {
             let slots = std::slice::from_raw_parts_mut(stack.as_ptr(), capacity);
             let (used, unused) = slots.split_at_mut(self.position.get().top_index(stack));
             used.iter().for_each(|value| value.trace(tracer));
-            unused.fill(Value::NIL);
+            if !tracer.is_survey() {
+                unused.fill(Value::NIL);
+            }
         }
         (self.resumer.get(), self.to_close.get(), self.error.get()).trace(tracer);
         self.watch.own.hook.get().trace(tracer);

@@ -5,9 +5,10 @@
 //! cell to share, so it gets one for the occasion, and is written back afterwards.
 
 use neyuki_gc::Trace;
+use neyuki_messages::runtime;
 
 use super::scopes::Place;
-use super::{Inspector, Introspect, Key, Refusal, Result, Scope};
+use super::{Inspector, Introspect, Key, Scope};
 use crate::{Cell, Chunk, Closure, Cx, Dialect, Frame, Proto, Thread, Value};
 
 /// An evaluation in progress.
@@ -29,14 +30,14 @@ struct Variable<'gc> {
 }
 
 impl<'gc> Evaluation<'gc> {
-    pub fn new(cx: Cx<'gc>, frame: Frame<'gc>, source: &str) -> Result<Self> {
+    pub fn new(cx: Cx<'gc>, frame: Frame<'gc>, source: &str) -> Result<Self, String> {
         let variables = variables(cx.inspect(), frame, source);
         let declarations =
             variables.iter().map(|it| format!("local {}; ", it.name)).collect::<String>();
         let proto = compile(cx, frame.dialect(), &declarations, &format!("return {source}"))
             .or_else(|_| compile(cx, frame.dialect(), &declarations, source))?;
-        let function = cx.inspect().instantiate(proto)?;
-        let closure: Closure = cx.inspect().open(function)?;
+        let function = cx.inspect().instantiate(proto).map_err(out_of_memory)?;
+        let closure: Closure = cx.inspect().open(function).map_err(out_of_memory)?;
 
         let mut borrowed = Vec::new();
         for (slot, upvalue) in proto.function().upvalues.iter().enumerate() {
@@ -94,11 +95,15 @@ fn compile<'gc>(
     dialect: Dialect,
     declarations: &str,
     body: &str,
-) -> Result<Proto<'gc>> {
+) -> Result<Proto<'gc>, String> {
     let source = format!("{declarations}return function() {body}\nend");
     let program = neyuki_compiler::compile(source.as_bytes(), "=evaluation", dialect)
-        .map_err(|error| Refusal::Syntax(error.to_string().into()))?;
+        .map_err(|error| error.to_string())?;
     let main =
         cx.globals(dialect).and_then(|_| Proto::load(cx, Chunk { program, is_sealed: false }));
-    Ok(main.or(Err(Refusal::OutOfMemory))?.children()[0])
+    Ok(main.map_err(out_of_memory)?.children()[0])
+}
+
+fn out_of_memory<E>(_: E) -> String {
+    runtime::out_of_memory().to_string()
 }

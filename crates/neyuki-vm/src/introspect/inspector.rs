@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use neyuki_messages::runtime;
+
 use super::probes::AnyObserver;
 use super::{
     CallName, Counts, Description, Entry, FrameInfo, Hook, Introspect, Probe, ProbeId, ProtoId,
@@ -29,10 +31,14 @@ impl<'gc> Inspector<'gc> {
         self.0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(self, function: Value<'gc>) -> Result<Closure<'gc>> {
         let closure = function.as_closure().ok_or(Refusal::Native)?;
-        if closure.proto().chunk().is_sealed { Err(Refusal::Sealed) } else { Ok(closure) }
+        if closure.proto().is_sealed() {
+            closure.model().ok_or(Refusal::Sealed)
+        } else {
+            Ok(closure)
+        }
     }
 
     #[inline]
@@ -63,9 +69,9 @@ impl<'gc> Introspect for Inspector<'gc> {
         thread.as_thread().map(Thread::frames).unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     fn frame_info(self, frame: Frame<'gc>) -> FrameInfo<Self> {
-        let proto = self.proto_of(frame.function());
+        let proto = code_of(frame);
         FrameInfo {
             function: frame.function(),
             line: frame.line().filter(|line| *line > 0 && proto.is_ok()),
@@ -82,19 +88,19 @@ impl<'gc> Introspect for Inspector<'gc> {
             Caller::Finalizer => ("metamethod", "__gc"),
             Caller::Unwinding => ("metamethod", "close"),
             Caller::Script(caller) => {
-                let origin = self.proto_of(caller.function()).ok()?.callee_origin(caller.pc()?)?;
+                let origin = code_of(caller).ok()?.callee_origin(caller.pc()?)?;
                 (origin.kind, &*origin.name)
             }
         };
         Some(CallName { kind, name })
     }
 
-    #[inline]
+    #[inline(always)]
     fn proto_of(self, function: Value<'gc>) -> Result<Proto<'gc>> {
         self.open(function).map(Closure::proto)
     }
 
-    #[inline]
+    #[inline(always)]
     fn proto_info(self, proto: Proto<'gc>) -> ProtoInfo<Self> {
         let function = proto.function();
         ProtoInfo {
@@ -114,6 +120,10 @@ impl<'gc> Introspect for Inspector<'gc> {
 
     fn children(self, proto: Proto<'gc>) -> impl ExactSizeIterator<Item = Proto<'gc>> {
         proto.children().iter().copied()
+    }
+
+    fn parent(self, proto: Proto<'gc>) -> Option<Proto<'gc>> {
+        proto.0.parent.get()
     }
 
     fn lines(self, proto: Proto<'gc>) -> Vec<u32> {
@@ -143,7 +153,8 @@ impl<'gc> Introspect for Inspector<'gc> {
 
     #[inline(always)]
     fn get(self, scope: Scope<Self>, index: usize) -> Result<Entry<Self>> {
-        self.locate(scope, index).map(|(key, place)| Entry { key, value: place.read(self.0) })
+        let (key, place) = self.locate(scope, index)?;
+        Ok(Entry { key, value: place.read(self.0) })
     }
 
     fn list(self, scope: Scope<Self>, page: Range<usize>) -> Result<Vec<Entry<Self>>> {
@@ -178,10 +189,19 @@ impl<'gc> Introspect for Inspector<'gc> {
         Ok(closure.into())
     }
 
-    fn load(self, source: &[u8], name: &str, dialect: Dialect) -> Result<Value<'gc>> {
-        let program = neyuki_compiler::compile(source, name, dialect)
-            .map_err(|error| Refusal::Syntax(error.to_string().into()))?;
-        self.0.load(&program).map(Value::from).or(Err(Refusal::OutOfMemory))
+    fn replace_code(self, changes: &[(Value<'gc>, Value<'gc>)]) -> Result<()> {
+        self.replace(changes)
+    }
+
+    fn load(
+        self,
+        source: &[u8],
+        name: &str,
+        dialect: Dialect,
+    ) -> std::result::Result<Value<'gc>, String> {
+        let program =
+            neyuki_compiler::compile(source, name, dialect).map_err(|it| it.to_string())?;
+        self.0.load(&program).map(Value::from).map_err(|_| runtime::out_of_memory().to_string())
     }
 
     fn find(self, query: Query<Self>) -> Vec<Value<'gc>> {
@@ -197,8 +217,8 @@ impl<'gc> Introspect for Inspector<'gc> {
                 roots
             }
             Query::Threads => cx.reachable(|value| value.as_thread().is_some()),
-            Query::ClosuresOf(proto) => cx.reachable(|value| self.proto_of(value) == Ok(proto)),
-            Query::Objects => cx.reachable(|value| self.proto_of(value) != Err(Refusal::Sealed)),
+            Query::ClosuresOf(proto) => self.objects(|value| self.proto_of(value) == Ok(proto)),
+            Query::Objects => self.objects(|value| self.proto_of(value) != Err(Refusal::Sealed)),
         }
     }
 
@@ -228,6 +248,13 @@ impl<'gc> Introspect for Inspector<'gc> {
         self.0.probes.counted.take().into_iter().flatten().for_each(|it| self.count(it, &mut all));
         all
     }
+}
+
+/// The code that a frame runs. That of a forwarder is its own, and sealed.
+#[inline(always)]
+pub(super) fn code_of(frame: Frame<'_>) -> Result<Proto<'_>> {
+    let proto = frame.closure().ok_or(Refusal::Native)?.proto();
+    if proto.is_sealed() { Err(Refusal::Sealed) } else { Ok(proto) }
 }
 
 /// A value that is no thread can have no hook.

@@ -35,6 +35,7 @@ mod evaluation;
 mod events;
 mod inspector;
 mod probes;
+mod replacement;
 mod scopes;
 mod views;
 
@@ -44,6 +45,7 @@ pub(crate) use evaluation::Evaluation;
 pub use events::{Event, Events, Hook, Observer, Probe, ProbeId, Resume};
 pub use inspector::Inspector;
 pub(crate) use probes::{Occasion, Probes, Watch};
+pub(crate) use scopes::Registers;
 pub use views::{
     Branch, CallName, Counts, Description, Entry, FrameInfo, Key, ProtoId, ProtoInfo, Query,
     Refusal, Scope,
@@ -88,6 +90,9 @@ pub trait Introspect: Copy {
     /// The functions written directly inside `proto`, in source order.
     fn children(self, proto: Self::Proto) -> impl ExactSizeIterator<Item = Self::Proto>;
 
+    /// The function that `proto` is written directly inside. A main chunk has none.
+    fn parent(self, proto: Self::Proto) -> Option<Self::Proto>;
+
     /// The lines on which `proto` has code of its own, ascending.
     fn lines(self, proto: Self::Proto) -> Vec<u32>;
 
@@ -120,8 +125,17 @@ pub trait Introspect: Copy {
     /// A new closure of `proto`. Its upvalues are its own, and nil but for Lua's `_ENV`.
     fn instantiate(self, proto: Self::Proto) -> Result<Self::Value>;
 
-    /// Compiles a chunk into a function, without running it.
-    fn load(self, source: &[u8], name: &str, dialect: Dialect) -> Result<Self::Value>;
+    /// Gives the first closure of each pair the code and the upvalues of the second, while it keeps
+    /// its identity. Calls in progress finish with the old code. All pairs are changed, or none.
+    fn replace_code(self, changes: &[(Self::Value, Self::Value)]) -> Result<()>;
+
+    /// Compiles a chunk into a function without running it, or gives the text of its error.
+    fn load(
+        self,
+        source: &[u8],
+        name: &str,
+        dialect: Dialect,
+    ) -> std::result::Result<Self::Value, String>;
 
     /// The objects that match `query`. None of them is merely waiting to be collected.
     fn find(self, query: Query<Self>) -> Vec<Self::Value>;

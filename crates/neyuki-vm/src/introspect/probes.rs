@@ -10,7 +10,7 @@ use neyuki_gc::{Gc, Trace, Tracer};
 
 use super::{
     Evaluation, Event, Events, Hook, Inspector, Introspect, Observer, Probe, ProbeId, ProtoId,
-    Resume,
+    Registers, Resume,
 };
 use crate::{Cx, Proto, Thread, Value};
 
@@ -32,6 +32,7 @@ pub(crate) struct Probes<'gc> {
     /// The error that the observers are being told of.
     pub error: Cell<Value<'gc>>,
     pub evaluation: RefCell<Option<Evaluation<'gc>>>,
+    pub(super) registers: Registers<'gc>,
     /// The chunks whose hits are being counted.
     pub(super) counted: RefCell<Option<Vec<Proto<'gc>>>>,
     /// Ascending by id.
@@ -111,6 +112,7 @@ impl Probes<'_> {
         (self.shared.hook.get(), self.error.get()).trace(tracer);
         self.evaluation.borrow().trace(tracer);
         self.counted.borrow().trace(tracer);
+        self.registers.forget();
     }
 
     /// The lines of `proto` that have a breakpoint.
@@ -245,7 +247,7 @@ impl<'gc> Cx<'gc> {
 
     /// Tells the counters and the observers of a new chunk.
     pub(crate) fn note_load(self, main: Proto<'gc>) {
-        if !main.chunk().is_sealed {
+        if !main.is_sealed() {
             self.probes.counted.borrow_mut().iter_mut().for_each(|chunks| chunks.push(main));
             self.announce(Events::LOAD, Event::Load(main));
         }

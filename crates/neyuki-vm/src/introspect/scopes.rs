@@ -1,9 +1,11 @@
 //! Where the entries of each [`Scope`] are kept.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use neyuki_compiler::bytecode::{Const, Op, Reg, Src, Visible};
 
+use super::inspector::code_of;
 use super::{Entry, Events, Inspector, Introspect, Key, Refusal, Result, Scope};
 use crate::dispatch::Slot;
 use crate::{Cell, Cx, Dialect, Frame, Proto, Table, UserData, Value};
@@ -21,6 +23,38 @@ pub(super) enum Place<'gc> {
 }
 
 type Located<'gc> = (Key<Inspector<'gc>>, Place<'gc>);
+
+/// The registers in use at the instruction that was last asked about, since a client that wants
+/// one of them usually wants all.
+#[derive(Default)]
+pub(crate) struct Registers<'gc>(RefCell<(Option<Site>, Vec<Named<'gc>>)>);
+
+/// A prototype's id, an instruction, and the registers that were asked for.
+type Site = (u64, usize, Visible);
+type Named<'gc> = (Option<&'gc str>, Reg);
+
+impl<'gc> Registers<'gc> {
+    #[inline(always)]
+    fn get(
+        &self,
+        proto: Proto<'gc>,
+        pc: usize,
+        visible: Visible,
+        index: usize,
+    ) -> Option<Named<'gc>> {
+        let (site, registers) = &mut *self.0.borrow_mut();
+        if *site != Some((proto.id(), pc, visible)) {
+            *site = Some((proto.id(), pc, visible));
+            proto.function().list_registers(pc, visible, registers);
+        }
+        registers.get(index).copied()
+    }
+
+    /// Called before each collection, which may free the names.
+    pub fn forget(&self) {
+        self.0.take();
+    }
+}
 
 impl<'gc> Place<'gc> {
     /// A register's value, which for a captured variable is inside the cell that it holds.
@@ -73,19 +107,24 @@ impl<'gc> Inspector<'gc> {
                 self.register(frame, Visible { state: true, ..slots(frame) }, index)?
             }
             Scope::Varargs(frame) => {
-                self.open(frame.function())?;
+                code_of(frame)?;
                 frame.vararg(index).map(Place::Slot).map(unnamed)
             }
             Scope::Results(frame) => self.result(frame, index)?.map(unnamed),
-            Scope::Parameters(proto) => (proto.function().local_at(0, Visible::NAMED, index))
-                .filter(|_| index < proto.0.params && !proto.function().is_stripped())
-                .and_then(|(name, _)| Some((Key::Name(name?), Place::ReadOnly(Value::NIL)))),
+            Scope::Parameters(proto) => {
+                (self.0.probes.registers.get(proto, 0, Visible::NAMED, index))
+                    .filter(|_| index < proto.0.params && !proto.function().is_stripped())
+                    .and_then(|(name, _)| Some((Key::Name(name?), Place::ReadOnly(Value::NIL))))
+            }
             Scope::Constants(proto) => (proto.function().listed_constants.get(index))
                 .map(|constant| unnamed(Place::Constant(proto, *constant))),
             Scope::Upvalues(function) => {
                 let closure = self.open(function)?;
-                let name = || Key::Name(&*closure.proto().function().upvalues[index].name);
-                closure.upvalue(index).map(|cell| (name(), Place::Cell(cell)))
+                let cell = closure.upvalue(index).ok_or(Refusal::OutOfRange)?;
+                Some((
+                    Key::Name(&*closure.proto().function().upvalues[index].name),
+                    Place::Cell(cell),
+                ))
             }
             Scope::Fields(value) => value.as_table().and_then(|table| {
                 let (key, _) = table.entries(self.0).nth(index)?;
@@ -123,18 +162,18 @@ impl<'gc> Inspector<'gc> {
         visible: Visible,
         index: usize,
     ) -> Result<Option<Located<'gc>>> {
-        let function = self.proto_of(frame.function())?.function();
-        let found = frame.pc().and_then(|pc| function.local_at(pc, visible, index));
-        Ok(found.map(|(name, register)| {
-            (name.map_or(Key::Index, Key::Name), Place::of_register(frame, register))
-        }))
+        let (proto, Some(pc)) = (code_of(frame)?, frame.pc()) else { return Ok(None) };
+        let Some((name, register)) = self.0.probes.registers.get(proto, pc, visible, index) else {
+            return Ok(None);
+        };
+        Ok(Some((name.map_or(Key::Index, Key::Name), Place::of_register(frame, register))))
     }
 
     /// An argument or a result of a native, unless that works for sealed code. A native relies on
     /// the checks that it has made of them.
     fn native_value(self, frame: Frame<'gc>, index: usize) -> Result<Option<Place<'gc>>> {
         if let Some(script) = frame.and_callers().find(|frame| frame.closure().is_some()) {
-            self.open(script.function())?;
+            code_of(script)?;
         }
         Ok(frame.native_value(index).map(Place::ReadOnly))
     }
@@ -144,7 +183,7 @@ impl<'gc> Inspector<'gc> {
             return Ok(None);
         }
         let Some(pc) = frame.pc() else { return self.native_value(frame, index) };
-        let proto = self.proto_of(frame.function())?;
+        let proto = code_of(frame)?;
         Ok(match proto.function().code[pc] {
             Op::ReturnOne { src: Src::Reg(register) } if index == 0 => {
                 Some(Place::of_register(frame, register))

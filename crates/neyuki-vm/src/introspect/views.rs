@@ -4,7 +4,7 @@ use super::{Events, Introspect, Result};
 use crate::{Dialect, Type};
 
 /// Why a request was not met. Nothing has changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     /// The function is native, or the value is no function.
     Native,
@@ -16,8 +16,6 @@ pub enum Refusal {
     ReadOnly,
     /// The memory limit leaves no room.
     OutOfMemory,
-    /// The source has this error.
-    Syntax(Box<str>),
 }
 
 /// A list of values that can be read and written by index.

@@ -69,6 +69,7 @@ impl<'gc> Cx<'gc> {
     }
 
     /// Whether a finalizer is running.
+    #[inline(always)]
     pub fn is_finalizing(self) -> bool {
         self.machine.is_finalizing.get()
     }

@@ -151,7 +151,7 @@ pub fn chunk_label(name: &str, dialect: Dialect) -> String {
 
 impl Frame<'_> {
     /// The `chunk:line: ` that Lua puts before a message, or nothing for a native frame.
-    pub fn place(self) -> String {
+    pub(crate) fn place(self) -> String {
         let Some(proto) = self.closure().map(|closure| closure.proto()) else {
             return String::new();
         };
@@ -182,6 +182,12 @@ impl Frame<'_> {
 }
 
 impl<'gc> Thread<'gc> {
+    /// The `chunk:line: ` that Lua puts before a message, if the frame at `level` has a line.
+    pub fn place(self, level: usize) -> Option<String> {
+        let has_line = |frame: &Frame| frame.line().is_some_and(|line| line > 0);
+        self.frames().nth(level).filter(has_line).map(Frame::place)
+    }
+
     /// The calls in progress in this thread.
     pub fn traceback(self) -> Traceback {
         let (first, last) = KEPT_FRAMES;

@@ -8,11 +8,13 @@ use crate::{Cx, Str, Table, Value};
 
 const CACHED_NAMES: usize = 128;
 
+type Names = Box<[&'static str]>;
+
 /// Both caches know a text by its address. Text that lives for a `'gc` is static, or belongs to an
 /// object and so stays where it is until the next collection.
 pub(crate) struct Records<'gc> {
     names: [Cell<Option<(*const str, Str<'gc>)>>; CACHED_NAMES],
-    shapes: RefCell<Vec<(Box<[&'static str]>, Shape)>>,
+    shapes: RefCell<Vec<(Names, Shape)>>,
 }
 
 impl Default for Records<'_> {

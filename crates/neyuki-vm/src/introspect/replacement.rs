@@ -1,0 +1,71 @@
+//! Gives closures other code.
+//!
+//! A closure's upvalues lie in its own object, which cannot grow. If the new ones fit, they and the
+//! new prototype overwrite the old. If not, the closure becomes a *forwarder*: a sealed function
+//! that tail-calls its model, and that introspection sees through.
+//!
+//! A frame finds its code by way of its function, so one that is running gets a copy of the
+//! closure as it was.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Inspector, Introspect, Query, Refusal, Result};
+use crate::{Chunk, Closure, Cx, Dialect, Proto, Thread, Value};
+
+const FORWARDER: &[u8] = b"return function(...) return ('model')(...) end";
+
+impl<'gc> Inspector<'gc> {
+    pub(super) fn replace(self, changes: &[(Value<'gc>, Value<'gc>)]) -> Result<()> {
+        let cx = self.0;
+        // Whatever can fail comes before the first change.
+        let (mut copies, mut successors) = (HashMap::default(), Vec::new());
+        for &(function, model) in changes {
+            let (old, model) = (self.open(function)?, self.open(model)?);
+            let closure = function.as_closure().ok_or(Refusal::Native)?;
+            let fits = model.upvalue_count() <= closure.upvalue_count();
+            let successor = if fits { copy(cx, model)? } else { forwarder(cx, copy(cx, model)?)? };
+            copies.insert(function.to_bits(), copy(cx, closure)?);
+            successors.push((closure, old.proto(), successor));
+        }
+        let threads = self.find(Query::Threads).into_iter().filter_map(Value::as_thread);
+        for frame in threads.flat_map(Thread::frames) {
+            copies.get(&frame.function().to_bits()).inspect(|copy| frame.set_closure(cx, **copy));
+        }
+        for (closure, old, successor) in successors {
+            closure.overwrite(cx, successor);
+            old.forget_specialisation();
+        }
+        Ok(())
+    }
+
+    /// The reachable objects that are `is_wanted`, without the models that forwarders stand for.
+    pub(super) fn objects(self, is_wanted: impl Fn(Value<'gc>) -> bool) -> Vec<Value<'gc>> {
+        let mut found = self.0.reachable(is_wanted);
+        let model = |value: &Value<'gc>| Some(Value::from(value.as_closure()?.model()?).to_bits());
+        let models: HashSet<_> = found.iter().filter_map(model).collect();
+        found.retain(|value| !models.contains(&value.to_bits()));
+        found
+    }
+}
+
+impl Closure<'_> {
+    /// The closure that this one forwards its calls to.
+    pub(crate) fn model(self) -> Option<Self> {
+        let proto = Some(self.proto()).filter(|proto| proto.0.is_forwarder.get())?;
+        proto.constant(proto.function().listed_constants[0]).as_closure()
+    }
+}
+
+fn copy<'gc>(cx: Cx<'gc>, closure: Closure<'gc>) -> Result<Closure<'gc>> {
+    let cell = |index| Ok(closure.upvalue(index).expect("the prototype is the same"));
+    Closure::capturing(cx, closure.proto(), cell).or(Err(Refusal::OutOfMemory))
+}
+
+fn forwarder<'gc>(cx: Cx<'gc>, model: Closure<'gc>) -> Result<Closure<'gc>> {
+    let program = neyuki_compiler::compile(FORWARDER, "=reloaded", Dialect::Lua);
+    let chunk = Chunk { program: program.expect("the text is valid"), is_sealed: true };
+    let proto = Proto::load(cx, chunk).or(Err(Refusal::OutOfMemory))?.children()[0];
+    proto.set_constant(cx, proto.function().listed_constants[0], model.into());
+    proto.0.is_forwarder.set(true);
+    Closure::new(cx, proto).or(Err(Refusal::OutOfMemory))
+}
