@@ -1,14 +1,25 @@
 //! Between buffers and strings.
 
+use std::sync::LazyLock;
+
 use base64::Engine;
-use base64::engine::general_purpose::{
-    STANDARD, STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT,
-};
 use neyuki_messages::data;
 use neyuki_vm::native::{Fault, Result};
 use neyuki_vm::{Buffer, Cx, Str, native};
 
 use super::{BYTES_PER_STEP, Size, copy_of, span, storage};
+
+/// The codecs of the standard and the URL alphabet.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+static BASE64: LazyLock<[base64::engine::Simd; 2]> = LazyLock::new(|| {
+    use base64::engine::{Simd, general_purpose::PAD_INDIFFERENT};
+    [Simd::standard(PAD_INDIFFERENT), Simd::url_safe(PAD_INDIFFERENT)]
+});
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+static BASE64: LazyLock<[base64::engine::GeneralPurpose; 2]> = LazyLock::new(|| {
+    use base64::engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT};
+    [STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT]
+});
 
 /// Returns a buffer with the bytes of `s`.
 ///
@@ -68,7 +79,7 @@ pub(super) fn tohex<'gc>(cx: Cx<'gc>, b: Buffer<'gc>) -> Result<'gc, Str<'gc>> {
 pub(super) fn frombase64<'gc>(cx: Cx<'gc>, s: Str<'gc>) -> Result<'gc, Buffer<'gc>> {
     let text = s.trim_ascii();
     let is_for_urls = memchr::memchr2(b'-', b'_', text).is_some();
-    let engine = if is_for_urls { &URL_SAFE_PAD_INDIFFERENT } else { &STANDARD_PAD_INDIFFERENT };
+    let engine = &BASE64[usize::from(is_for_urls)];
     let mut bytes = storage(cx, base64::decoded_len_estimate(text.len()))?;
     engine.decode_vec(text, &mut bytes).map_err(|_| Fault::argument(0, data::invalid_base64()))?;
     Ok(Buffer::new(cx, bytes))
@@ -83,7 +94,7 @@ pub(super) fn frombase64<'gc>(cx: Cx<'gc>, s: Str<'gc>) -> Result<'gc, Buffer<'g
 pub(super) fn tobase64<'gc>(cx: Cx<'gc>, b: Buffer<'gc>) -> Result<'gc, Str<'gc>> {
     let bytes = b.bytes();
     cx.fill_string(bytes.len().div_ceil(3) * 4, |text| {
-        STANDARD.encode_slice(&*bytes, text).expect("there are four digits for each three bytes");
+        BASE64[0].encode_slice(&*bytes, text).expect("there are four digits for each three bytes");
     })
 }
 

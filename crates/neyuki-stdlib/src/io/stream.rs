@@ -127,7 +127,11 @@ impl Stream {
     }
 
     /// Writes out the buffer. What cannot be written stays in it.
+    #[inline]
     pub fn flush(&mut self) -> io::Result<()> {
+        if self.output.is_empty() {
+            return Ok(());
+        }
         let mut left = self.output.as_slice();
         let written = write_out(&mut self.device, &mut left);
         self.output.drain(..self.output.len() - left.len());
@@ -177,14 +181,17 @@ impl Stream {
 
     /// All that is left.
     pub fn rest<'gc>(&mut self, cx: Cx<'gc>) -> Attempt<'gc, Str<'gc>> {
-        let expected = self.read_expected(cx)?;
-        let count = self.peek(cx, usize::MAX)?.len();
+        let is_short = self.peek(cx, FIRST_READ)?.len() < FIRST_READ;
+        let expected = if is_short { cx.empty_string() } else { self.read_expected(cx)? };
+        let count = if is_short { self.unread.len() } else { self.peek(cx, usize::MAX)?.len() };
         let rest = match self.take(count) {
             [] => expected,
             more if expected.is_empty() => cx.string(more)?,
             more => cx.string([expected.as_bytes(), more].concat())?,
         };
-        (self.input, self.unread) = Default::default();
+        if self.input.len() > BLOCK {
+            (self.input, self.unread) = Default::default();
+        }
         Ok(rest)
     }
 

@@ -21,6 +21,10 @@ pub struct Decoder<'gc> {
     containers: Vec<Container>,
     keys: Vec<Str<'gc>>,
     values: Vec<Value<'gc>>,
+    /// Keys come in the same order again and again. These are the keys without escapes that last
+    /// followed others, by the hash of those, and `latest_key` is the hash of the latest.
+    successors: [Option<Str<'gc>>; 64],
+    latest_key: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -32,8 +36,21 @@ struct Container {
 
 impl<'gc> Decoder<'gc> {
     pub fn new(cx: Cx<'gc>, dialect: Dialect, text: &'gc [u8], null: Value<'gc>) -> Self {
-        let (containers, keys, values) = Default::default();
-        Self { cx, dialect, text, rest: text, null, containers, keys, values }
+        let (containers, keys, values) =
+            (Vec::new(), Vec::with_capacity(32), Vec::with_capacity(32));
+        let (successors, latest_key) = ([None; _], 0);
+        Self {
+            cx,
+            dialect,
+            text,
+            rest: text,
+            null,
+            containers,
+            keys,
+            values,
+            successors,
+            latest_key,
+        }
     }
 
     /// Reads the whole text as one value.
@@ -92,10 +109,28 @@ impl<'gc> Decoder<'gc> {
         if self.next_token() != Some(b'"') {
             return Err(self.expected("a string key"));
         }
-        let key = self.string()?;
+        let key = self.key()?;
         self.cx.reserve(&mut self.keys, 1)?;
         self.keys.push(key);
         if self.skip_token(b':') { Ok(()) } else { Err(self.expected("':'")) }
+    }
+
+    #[inline(always)]
+    fn key(&mut self) -> Result<'gc, Str<'gc>> {
+        let (start, expected) = (self.rest, self.successors[self.latest_key]);
+        let after = |key: Str| start[1..].strip_prefix(key.as_bytes())?.strip_prefix(b"\"");
+        let key = if let Some((key, rest)) = expected.and_then(|key| Some((key, after(key)?))) {
+            self.rest = rest;
+            key
+        } else {
+            let key = self.string()?;
+            let is_plain = start.len() - self.rest.len() == key.len() + 2;
+            self.successors[self.latest_key] = is_plain.then_some(key);
+            key
+        };
+        let hash = Value::from(key).to_bits().wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        self.latest_key = (hash >> (u64::BITS - self.successors.len().ilog2())) as usize;
+        Ok(key)
     }
 
     fn finish(&mut self, container: Container) -> Result<'gc, Value<'gc>> {

@@ -58,7 +58,7 @@ impl<'gc> Encoder<'gc> {
     pub fn new(cx: Cx<'gc>, options: Option<Table<'gc>>) -> Result<'gc, Self> {
         let indent = options.map_or(Value::NIL, |options| options.get_field(cx, "indent"));
         Ok(Self {
-            out: Vec::new(),
+            out: Vec::with_capacity(2 * SLACK),
             indent: indentation(cx, indent)?.filter(|indent| !indent.is_empty()),
             sorts_keys: option(cx, options, "sortKeys")?.unwrap_or(true),
             null: null(cx),
@@ -125,7 +125,12 @@ impl<'gc> Encoder<'gc> {
     fn list_members(&mut self, cx: Cx<'gc>, table: Table<'gc>) -> Result<'gc, usize> {
         let first = self.members.len();
         if let Some(fields) = table.sorted_fields(cx) {
-            self.members.extend(fields.rev().filter(|(_, value)| !value.is_nil()));
+            self.members.reserve(fields.len());
+            for (name, value) in fields.rev() {
+                if !value.is_nil() {
+                    self.members.push((name, value));
+                }
+            }
             return Ok(self.members.len() - first);
         }
         let mut list = |key: Value<'gc>, value| {

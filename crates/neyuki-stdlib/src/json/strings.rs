@@ -100,14 +100,15 @@ pub fn write_quoted<'gc>(cx: Cx<'gc>, out: &mut Vec<u8>, text: &[u8]) -> Result<
 }
 
 fn write_escape<'gc>(cx: Cx<'gc>, out: &mut Vec<u8>, byte: u8) -> Result<'gc, ()> {
-    cx.charge(1)?;
+    out.push(b'\\');
     match ESCAPES.iter().find(|(_, meaning)| *meaning == byte) {
-        Some((letter, _)) => cx.write_bytes(out, &[b'\\', *letter]),
+        Some((letter, _)) => out.push(*letter),
         None => {
-            cx.write_bytes(out, br"\u00")?;
-            cx.write_bytes(out, const_hex::const_encode::<1, false>(&[byte]).as_bytes())
+            out.extend_from_slice(b"u00");
+            out.extend_from_slice(const_hex::const_encode::<1, false>(&[byte]).as_bytes());
         }
     }
+    cx.charge(1)
 }
 
 /// Reads the escape whose backslash `rest` follows. On an error, `rest` starts at the place to blame.

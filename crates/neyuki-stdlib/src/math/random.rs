@@ -129,8 +129,8 @@ impl Default for Generator {
 
 impl Generator {
     fn seeded([first, second]: [u64; 2]) -> Xoshiro256StarStar {
-        let state = [first, 0xff, second, 0].map(u64::to_le_bytes);
-        let seed = std::array::from_fn(|index| state.as_flattened()[index]);
+        let mut seed = [0; 32];
+        seed.copy_from_slice([first, 0xff, second, 0].map(u64::to_le_bytes).as_flattened());
         let mut generator = Xoshiro256StarStar::from_seed(seed);
         // The first outputs still resemble the seed.
         for _ in 0..16 {

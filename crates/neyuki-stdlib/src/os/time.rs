@@ -1,7 +1,7 @@
 //! Clocks and dates.
 
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Instant, UNIX_EPOCH};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -58,7 +58,9 @@ fn processor_clock() -> f64 {
 /// ```
 #[native(returns = "int")]
 fn time<'gc>(cx: Cx<'gc>, dialect: Dialect, t: Option<Table<'gc>>) -> Result<'gc, i64> {
-    let Some(table) = t else { return Ok(Timestamp::now().as_second()) };
+    let Some(table) = t else {
+        return Ok(UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed()));
+    };
     let date = DateTable { cx, dialect, table };
     let fields = [
         date.integer("year", None, BASE_YEAR)?,
@@ -73,7 +75,9 @@ fn time<'gc>(cx: Cx<'gc>, dialect: Dialect, t: Option<Table<'gc>>) -> Result<'gc
         .and_then(|seconds| Moment::new(&LOCAL_ZONE, seconds, 0))
         .ok_or_else(|| system::date_range("time"))?;
     if dialect.is_lua() {
-        store_fields(cx, table, &moment)?;
+        for (name, value) in DATE_FIELDS.iter().zip(field_values(cx, &moment)) {
+            table.set_field(cx, name, value)?;
+        }
     }
     Ok(moment.seconds)
 }
@@ -87,10 +91,16 @@ struct DateTable<'gc> {
 impl<'gc> DateTable<'gc> {
     /// A field of the table or of those that it inherits from.
     fn field(&self, name: &'static str) -> Result<'gc, Option<Value<'gc>>> {
-        Ok(match self.cx.index(self.dialect, self.table.into(), self.cx.name(name).into())? {
-            Outcome::Value(value) if !value.is_nil() => Some(value),
-            _ => None,
-        })
+        Ok(
+            match self.cx.index(
+                self.dialect,
+                self.table.into(),
+                self.cx.cached_string(name)?.into(),
+            )? {
+                Outcome::Value(value) if !value.is_nil() => Some(value),
+                _ => None,
+            },
+        )
     }
 
     /// A field whose distance from `base` fits 32 bits.
@@ -106,22 +116,23 @@ impl<'gc> DateTable<'gc> {
     }
 }
 
-fn store_fields<'gc>(cx: Cx<'gc>, table: Table<'gc>, moment: &Moment) -> Result<'gc, ()> {
-    let civil = moment.civil;
-    let fields = [
-        ("year", moment.year()),
-        ("month", civil.month().into()),
-        ("day", civil.day().into()),
-        ("hour", civil.hour().into()),
-        ("min", civil.minute().into()),
-        ("sec", civil.second().into()),
-        ("yday", civil.day_of_year().into()),
-        ("wday", civil.weekday().to_sunday_one_offset().into()),
-    ];
-    fields
-        .into_iter()
-        .try_for_each(|(name, value)| table.set_field(cx, name, cx.integer(value)))?;
-    table.set_field(cx, "isdst", moment.is_summer_time())
+static DATE_FIELDS: [&str; 9] =
+    ["year", "month", "day", "hour", "min", "sec", "yday", "wday", "isdst"];
+
+/// The values of [`DATE_FIELDS`].
+fn field_values<'gc>(cx: Cx<'gc>, moment: &Moment) -> [Value<'gc>; 9] {
+    let (civil, small) = (moment.civil, |field: i8| Value::from(i32::from(field)));
+    [
+        cx.integer(moment.year()),
+        small(civil.month()),
+        small(civil.day()),
+        small(civil.hour()),
+        small(civil.minute()),
+        small(civil.second()),
+        i32::from(civil.day_of_year()).into(),
+        small(civil.weekday().to_sunday_one_offset()),
+        moment.is_summer_time().into(),
+    ]
 }
 
 /// Returns `time`, by default now, as text in the local zone, or in UTC if `format` starts with `!`.
@@ -153,8 +164,7 @@ fn date<'gc>(
     let moment = moment.and_then(|(seconds, nanoseconds)| Moment::new(zone, seconds, nanoseconds));
     let moment = moment.ok_or_else(|| system::date_range("date"))?;
     if format == b"*t" {
-        let table = Table::new(cx);
-        return store_fields(cx, table, &moment).map(|()| table.into());
+        return Ok(Table::record(cx, &DATE_FIELDS, &field_values(cx, &moment))?.into());
     }
     Ok(cx.build_string(|out| write_date(cx, args.dialect(), out, format, &moment))?.into())
 }

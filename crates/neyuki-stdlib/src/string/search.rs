@@ -134,7 +134,12 @@ fn is_special(byte: &u8) -> bool {
 #[inline]
 fn find_text(cx: Cx, subject: &[u8], text: &[u8], from: usize) -> Option<Range<usize>> {
     let rest = subject.get(from..)?;
-    let offset = if let [byte] = text { memchr(*byte, rest) } else { memmem::find(rest, text) };
+    // The first place with the right first byte is often the match, and needs no searcher set up.
+    let first = text.first().map_or(Some(0), |byte| memchr(*byte, rest));
+    let offset = first.and_then(|at| match rest[at..].starts_with(text) {
+        true => Some(at),
+        false => Some(at + memmem::find(&rest[at..], text)?),
+    });
     cx.spend((offset.unwrap_or(rest.len()) + text.len()) / 64);
     offset.map(|offset| from + offset..from + offset + text.len())
 }

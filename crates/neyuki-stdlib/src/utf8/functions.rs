@@ -60,8 +60,8 @@ pub(super) fn len<'gc>(
     }
     let Range { start: mut at, end } = span(i, j, text.len());
     cx.spend((end - at) / 16);
-    if text[at..end].is_ascii() {
-        return (end - at).finish(cx);
+    if let Ok(valid) = simdutf8::basic::from_utf8(&text[at..end]) {
+        return valid.chars().count().finish(cx);
     }
     let (repertoire, mut count) = (repertoire(args, 3), 0usize);
     while at < end {
@@ -139,11 +139,25 @@ pub(super) fn offset<'gc>(
     let is_boundary = |at: &usize| *at == 0 || !is_continuation(text, *at);
     let distance = usize::try_from(n.0.unsigned_abs()).unwrap_or(usize::MAX);
     let found = match n.0 {
-        1.. => (from..text.len() + 1).filter(is_boundary).nth(distance - 1),
+        1.. => {
+            let (next, left) = skip_blocks(text, from, distance - 1);
+            (next..text.len() + 1).filter(is_boundary).nth(left)
+        }
         _ => (0..from + 1).filter(is_boundary).nth_back(distance),
     };
     cx.spend(found.map_or(text.len(), |at| at.abs_diff(from)) / 16);
     Ok(found.map(|at| at + 1))
+}
+
+/// Passes up to `count` starts of characters, a block at a time. Gives the place reached and how
+/// many starts are still to be passed.
+fn skip_blocks(text: &[u8], mut at: usize, mut count: usize) -> (usize, usize) {
+    const BLOCK: usize = 64;
+    while let Some(block) = text[at..].first_chunk::<BLOCK>().filter(|_| count >= BLOCK) {
+        count -= usize::from(block.iter().map(|byte| u8::from(byte & 0xc0 != 0x80)).sum::<u8>());
+        at += BLOCK;
+    }
+    (at, count)
 }
 
 /// As `string.sub`, with `i` and `j` counted in characters.

@@ -65,7 +65,7 @@ pub unsafe fn compare<const RELATION: u8, K: Numbers, A: Operand, B: Operand, O:
             lhs.is(rhs)
         } else if K::integers::<A, B>(lhs, rhs).is_some() {
             relate(RELATION, lhs.to_bits(), rhs.to_bits())
-        } else if let Some((a, b)) = K::float::<A>(lhs).zip(K::float::<B>(rhs)) {
+        } else if let (Some(a), Some(b)) = (K::float::<A>(lhs), K::float::<B>(rhs)) {
             relate(RELATION, a, b)
         } else if K::IS_MIXED {
             return compare_rest::<RELATION, A, B, O>(pc, base, cx, last);
