@@ -7,8 +7,8 @@ messages! {
     bare_error() = "error";
     /// `asserttype` failed and has no message.
     type_assertion_failed(expected, got) = "type assertion failed: expected '{expected}', got '{got}'";
-    /// The annotation given to `checktype` nests more than 200 deep.
-    type_too_deep() = "type nests too deeply (more than 200 levels)";
+    /// The annotation given to `checktype` nests deeper than source may.
+    type_too_deep(limit) = "type nests too deeply (more than {limit} levels)";
     /// `select` got an index of 0, or one before its first value.
     select_range() = "n is out of range", lua = "index out of range";
     /// The base of `tonumber` is outside 2 to 36.

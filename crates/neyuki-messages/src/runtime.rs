@@ -55,7 +55,9 @@ messages! {
     /// Coroutines resume one another too deeply.
     resume_overflow() = "stack overflow (too many nested coroutines)", lua = "C stack overflow";
     /// An `xpcall` handler raised an error of its own.
-    handler_failed(error) = "error in error handling: {error}", lua = "C stack overflow";
+    handler_failed(error) = "error in error handling: {error}", lua = "error in error handling";
+    /// The handler of Lua's `xpcall` has raised 200 errors in a row.
+    handler_overflow() = "C stack overflow";
     /// A coroutine that is not suspended was resumed.
     cannot_resume(status) = "cannot resume {status} coroutine";
     /// A coroutine that is running, or waits for one that is, was closed.

@@ -43,7 +43,7 @@ pub fn checktype<'gc>(cx: Cx<'gc>, v: Value<'gc>, r#type: Str<'gc>) -> Result<'g
         return Ok(fits_name(cx, v, &r#type));
     }
     let arena = Arena::new();
-    fits(cx, v, &parse_type(&arena, &r#type).ok_or_else(base::type_too_deep)?)
+    fits(cx, v, &parse_type(&arena, &r#type).ok_or_else(|| base::type_too_deep(ast::MAX_NESTING))?)
 }
 
 /// Returns `v` if it fits the annotation written in `type`, and otherwise raises `msg`.

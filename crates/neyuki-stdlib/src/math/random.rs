@@ -60,7 +60,7 @@ pub fn lua_random<'gc>(
         _ => return Err(base::random_arguments().into()),
     };
     let drawn = generator.between(low, high).map(|integer| cx.integer(integer));
-    drawn.ok_or_else(|| Fault::argument(args.len() - 1, base::empty_interval()))
+    drawn.ok_or_else(|| Fault::argument(0, base::empty_interval()))
 }
 
 /// Starts the sequence that `seed` stands for, or with none an unpredictable one.

@@ -1,5 +1,6 @@
 //! Where the collector runs and the limits are looked at: before calls and backward jumps.
 
+use neyuki_compiler::bytecode::Op;
 use neyuki_gc::raw::Effort;
 
 use super::stack::{position, stand_at};
@@ -14,6 +15,10 @@ use crate::native::Builtin;
 pub(super) unsafe fn poll(cx: Cx, pc: Pc, base: Base) -> Goto {
     // The instruction will take its step again.
     cx.collector.countdown.update(|left| left + 1);
+    if cx.collector.is_step_due() && jumps_back(pc, base) {
+        // Otherwise a loop that waits for a finalizer could keep the object in a stale register.
+        base.clear_dead_registers(pc, base.proto().0.frame_size);
+    }
     match check(cx, Position::script(cx, pc, base)) {
         Ok(at) if cx.collector.has_finalizable() && !cx.is_finalizing() => {
             call::interrupt(cx, at, cx.builtin(Builtin::Finalize).into(), &[])
@@ -22,6 +27,12 @@ pub(super) unsafe fn poll(cx: Cx, pc: Pc, base: Base) -> Goto {
         Ok(at) => Goto::resume(cx, pc, at.base),
         Err(fault) => throw(cx, fault),
     }
+}
+
+/// Such a jump lies between statements, where the live registers are known.
+unsafe fn jumps_back(pc: Pc, base: Base) -> bool {
+    let proto = base.proto();
+    matches!(proto.op_at(pc), Op::Jump { to } if to.0 as usize <= proto.index_of(pc))
 }
 
 /// Collects if that is due, and fails if the program must stop. The stack may move.

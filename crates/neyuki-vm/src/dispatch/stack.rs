@@ -16,6 +16,8 @@ pub(super) const FIXED_HEADER: usize = 4;
 const MAX_SLOTS: usize = 1 << 26;
 /// What a message handler gets after a stack overflow.
 const HANDLER_SLOTS: usize = 1 << 16;
+/// Each level that catches an error and raises it again may lengthen its text, at quadratic cost.
+const MAX_PROTECTED_CALLS: usize = 2000;
 const DISTANCE_BITS: u32 = 27;
 const TAIL_CALL: u64 = 1;
 
@@ -241,13 +243,19 @@ impl Position {
     pub unsafe fn clear_dead_registers(self) {
         for (base, _) in self.chain().filter(|(base, _)| base.link().link() <= Link::Open) {
             let (call, caller) = (base.link(), base.sub(base.link().a() + 2));
-            let mut end = call.a();
-            for live in caller.proto().function().live_at(caller.proto().index_of(call)) {
-                caller.fill_nil(usize::from(live.0) + 1..end);
-                end = end.min(live.0.into());
-            }
-            caller.fill_nil(0..end);
+            caller.clear_dead_registers(call, call.a());
         }
+    }
+}
+
+impl Base {
+    /// Sets the registers below `end` to nil that hold nothing for the instruction at `pc`.
+    pub(super) unsafe fn clear_dead_registers(self, pc: Pc, mut end: usize) {
+        for live in self.proto().function().live_at(self.proto().index_of(pc)) {
+            self.fill_nil(usize::from(live.0) + 1..end);
+            end = end.min(live.0.into());
+        }
+        self.fill_nil(0..end);
     }
 }
 
@@ -273,6 +281,8 @@ impl Thread {
         // Frames are counted only here, so the depth is checked once per doubling.
         let depth = cx.limits.call_depth.get();
         let is_too_deep = needed / 2 > depth && position.chain().nth(depth).is_some();
+        let mut catchers = position.chain().filter(|(base, _)| base.link() == Link::Protected.pc());
+        let is_too_deep = is_too_deep || catchers.nth(MAX_PROTECTED_CALLS).is_some();
         if is_too_deep || needed > MAX_SLOTS || self.0.is_overflowing.get() {
             if !self.0.is_overflowing.get() {
                 self.resize(cx, self.0.usable.get() + HANDLER_SLOTS)?;

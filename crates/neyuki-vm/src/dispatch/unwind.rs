@@ -18,8 +18,10 @@ use crate::native::Intrinsic;
 use crate::runtime::{Raised, Site};
 use crate::{Dialect, Error, Metamethod, Status, Stop};
 
+/// After a message handler has failed this often, Lua hands it an overflow error.
+const HANDLER_OVERFLOW: usize = 200;
 /// How often Lua calls a message handler that keeps failing.
-const MAX_HANDLER_NESTING: usize = 200;
+const MAX_HANDLER_NESTING: usize = 220;
 
 /// Raises `fault` for the instruction at `pc`.
 #[cold]
@@ -99,6 +101,10 @@ pub(super) unsafe fn raise_unobserved(cx: Cx, error: Value) -> Goto {
 unsafe fn call_handler(cx: Cx, catcher: Base, failed_handlers: usize, error: Value) -> Goto {
     let dialect = catcher.below().function().as_native().map(|it| it.dialect()).unwrap_or_default();
     let attempts = if dialect.is_lua() { MAX_HANDLER_NESTING } else { 1 };
+    let error = match failed_handlers {
+        HANDLER_OVERFLOW => cx.text_or_out_of_memory(&runtime::handler_overflow().text(dialect)),
+        _ => error,
+    };
     let at = position(cx);
     if failed_handlers < attempts
         && let Ok(base) = push_frame(

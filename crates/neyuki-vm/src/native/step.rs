@@ -73,7 +73,9 @@ impl<'gc> Cx<'gc> {
     /// Returns `values`.
     #[inline]
     pub fn return_values(self, values: impl IntoIterator<Item = Value<'gc>>) -> Step<'gc> {
-        self.send(values);
+        let outgoing = &mut *self.outgoing.borrow_mut();
+        outgoing.clear();
+        outgoing.extend(values);
         Step::of(Request::RETURN)
     }
 
@@ -135,15 +137,11 @@ impl<'gc> Cx<'gc> {
         function: impl Into<Value<'gc>>,
         arguments: &[Value<'gc>],
     ) -> Step<'gc> {
-        self.send([function.into()].into_iter().chain(arguments.iter().copied()));
-        Step::of(Request::CALL)
-    }
-
-    #[inline(always)]
-    fn send(self, values: impl IntoIterator<Item = Value<'gc>>) {
         let outgoing = &mut *self.outgoing.borrow_mut();
         outgoing.clear();
-        outgoing.extend(values);
+        outgoing.push(function.into());
+        outgoing.extend_from_slice(arguments);
+        Step::of(Request::CALL)
     }
 }
 

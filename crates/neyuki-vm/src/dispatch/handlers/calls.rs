@@ -260,7 +260,10 @@ pub unsafe fn return_to_continuation(_: Pc, base: Base, cx: Cx, _: Value) -> Exi
             resume_continuation(cx, base.saved_value(), arguments(frame, count), results(cx, base)),
         )
     }
-    resume(cx, base).run(cx)
+    let countdown = cx.collector.countdown.get();
+    let next = resume(cx, base);
+    // A native's loop of callbacks has no other way back to the driver.
+    if cx.collector.countdown.get() > countdown { next.run_from_driver(cx) } else { next.run(cx) }
 }
 
 pub unsafe fn return_to_pause(_: Pc, base: Base, cx: Cx, _: Value) -> Exit {
