@@ -273,9 +273,14 @@ impl Site {
         self.place(src, &self.pc.c, &self.pc.y)
     }
 
-    /// Two operands in `b` and `c`. A constant is in `x`, as a float if the form wants that.
+    /// Two operands in `b` and `c`. A constant is in `x`.
+    fn operands(&self, lhs: Src, rhs: Src) -> (Place, Place) {
+        (self.b(lhs), self.place(rhs, &self.pc.c, &self.pc.x))
+    }
+
+    /// The same, with the constant as a float if the form wants that.
     unsafe fn numbers(&self, lhs: Src, rhs: Src) -> (Place, Place) {
-        let places = (self.b(lhs), self.place(rhs, &self.pc.c, &self.pc.x));
+        let places = self.operands(lhs, rhs);
         if let Some(integer) =
             self.pc.constant().as_small_integer().filter(|_| self.form == Form::Floats)
         {
@@ -295,7 +300,11 @@ impl Site {
 
     unsafe fn binary(&self, op: BinaryOp, lhs: Src, rhs: Src) -> Handler {
         use BinaryOp::*;
-        let places = self.numbers(lhs, rhs);
+        // Only these have handlers for floats alone. The others may yet meet an integer.
+        let places = match op {
+            Add | Sub | Mul | Div => self.numbers(lhs, rhs),
+            _ => self.operands(lhs, rhs),
+        };
         let divisor = self
             .pc
             .constant()
