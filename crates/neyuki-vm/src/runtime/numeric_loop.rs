@@ -30,6 +30,10 @@ impl<'gc> NumericLoop<'gc> {
         let is_integer = |value: Value| {
             if dialect.is_lua() { value.as_integer().is_some() } else { value.is_integer() }
         };
+        // Lua looks at an integer loop's step before its limit.
+        if dialect.is_lua() && is_integer(self.index) && self.step.as_integer() == Some(0) {
+            return Err(runtime::zero_step().into());
+        }
         let (limit, step) = (number(self.limit, "limit")?, number(self.step, "step")?);
         let index = number(self.index, "initial value")?;
         if step.to_f64() == 0.0 {
