@@ -61,6 +61,11 @@ impl Machine {
             ..Options::default()
         };
         let vm = Vm::new();
+        #[cfg(feature = "jit")]
+        if !options.jit.no_jit {
+            let (is_eager, logs) = (options.jit.jit_eager, options.jit.jit_log);
+            neyuki_jit::attach(&vm, neyuki_jit::Options { is_eager, logs });
+        }
         let interrupt = vm.enter(|cx| {
             let installed = install_libraries(cx, options, library, &invocation);
             set_limits(cx, options);

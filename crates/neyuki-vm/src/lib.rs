@@ -33,6 +33,8 @@ mod state;
 mod table;
 mod vm;
 
+#[doc(hidden)]
+pub use dispatch::tier;
 pub use dispatch::Frame;
 use dispatch::Frames;
 pub use error::{Error, RuntimeError, Stop, SyntaxError, TraceEntry, Traceback};

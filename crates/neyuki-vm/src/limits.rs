@@ -15,7 +15,8 @@ use crate::{Cx, Stop};
 
 /// The most values in one call, return or `unpack`.
 pub const MAX_VALUES: usize = 1_000_000;
-const STEPS_BETWEEN_CHECKS: u64 = 2000;
+/// A prime, so that sampling at the checks does not fall in step with a program's loops.
+const STEPS_BETWEEN_CHECKS: u64 = 2003;
 
 pub(crate) struct Limits {
     /// What is left besides the steps in the countdown.
@@ -128,7 +129,8 @@ impl<'gc> Cx<'gc> {
 
     /// Limits how much more work scripts may do, or lifts the limit.
     pub fn set_fuel(self, fuel: Option<u64>) {
-        let period = if self.limits.is_stressed.get() { 1 } else { STEPS_BETWEEN_CHECKS };
+        let period =
+            if self.limits.is_stressed.get() { 1 } else { self.tier.period(STEPS_BETWEEN_CHECKS) };
         let spent = self.spent_fuel();
         let slice = self.limits.slice_end.get().filter(|end| *end > spent).map(|end| end - spent);
         let steps = fuel.into_iter().chain(slice).fold(period, u64::min);

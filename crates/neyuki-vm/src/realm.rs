@@ -114,6 +114,7 @@ impl<'gc> Cx<'gc> {
             }
         } else {
             self.realms.metatables[value.type_of() as usize].set(metatable);
+            self.withdraw_all("the metatable of a type was changed");
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use neyuki_gc::raw::Collector;
 use neyuki_gc::{Gc, Mutation, Rootable, Trace, Tracer};
 
 use crate::dispatch::Machine;
+use crate::dispatch::tier::Tier;
 use crate::heap::{Interner, Roots};
 use crate::host::HostState;
 use crate::introspect::Probes;
@@ -33,6 +34,7 @@ pub struct Cx<'gc>(pub(crate) &'gc State<'gc>);
 pub struct State<'gc> {
     pub(crate) collector: Collector,
     pub(crate) machine: Machine,
+    pub(crate) tier: Tier,
     pub(crate) hash_seed: u64,
     pub(crate) running: Cell<Thread<'gc>>,
     pub(crate) probes: Probes<'gc>,
@@ -69,6 +71,7 @@ impl<'gc> State<'gc> {
         Self {
             collector,
             machine: Machine::default(),
+            tier: Tier::default(),
             hash_seed: hasher.hash_one(0),
             running: Cell::new(main),
             probes: Probes::default(),

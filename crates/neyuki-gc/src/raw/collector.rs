@@ -75,6 +75,9 @@ impl Default for Collector {
 }
 
 impl Collector {
+    /// Where the byte that is the colour of marked objects is, for generated code.
+    pub const EPOCH_OFFSET: usize = std::mem::offset_of!(Self, epoch);
+
     /// An uninitialised cell, unless getting one would take a call.
     #[inline(always)]
     pub fn try_bump(&self, class: SizeClass) -> Option<NonNull<u8>> {
@@ -96,9 +99,10 @@ impl Collector {
         self.try_bump(class).unwrap_or_else(|| self.refill(class))
     }
 
+    /// Replaces the run of `class`, whatever its state, and gives the new one's first cell.
     #[cold]
     #[inline(never)]
-    fn refill(&self, class: SizeClass) -> NonNull<u8> {
+    pub fn refill(&self, class: SizeClass) -> NonNull<u8> {
         let (start, length) = self.space.borrow_mut().next_run(class);
         let run = &self.runs[class.index()];
         run.next.set(start.as_ptr().wrapping_add(class.size()));

@@ -25,6 +25,11 @@ impl Header {
     /// Set while the object is old and not remembered.
     pub const NEEDS_BARRIER: u8 = 1;
 
+    /// Where the byte with the colour and the kind is, for generated code.
+    pub const STATE_OFFSET: usize = std::mem::offset_of!(Self, state);
+    /// The colour's bits in that byte. The kind is its high half.
+    pub const COLOUR: u8 = COLOUR;
+
     /// The header of a new small object. `kind` is below 16 and means what the runtime likes.
     #[inline(always)]
     pub const fn new(kind: u8, flags: u8, bytes: [u8; 2], word: u32) -> Self {

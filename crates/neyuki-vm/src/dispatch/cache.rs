@@ -10,6 +10,7 @@ use std::cell::Cell;
 use neyuki_gc::raw::Liveness;
 use neyuki_messages::Dialect;
 
+use super::tier::Assumption;
 use crate::heap::TableFlags;
 use crate::runtime::Metamethod;
 use crate::table::Shape;
@@ -70,13 +71,17 @@ impl<'gc> FieldCache<'gc> {
         self.retain(|old| old.shape != entry.shape || old.metatable.as_bool().is_none());
         let count = self.used().count();
         self.fills.update(|fills| fills.saturating_add(1));
-        if count == CACHE_ENTRIES || self.fills.get() > MAX_FILLS {
+        if count == CACHE_ENTRIES || self.is_spent() {
             return false;
         }
         let objects = [entry.metatable, entry.inherited].into_iter().filter_map(Value::object);
         objects.for_each(|object| cx.collector.tenure(object));
         self.entries[count].set(entry);
         true
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.fills.get() > MAX_FILLS
     }
 
     fn retain(&self, keep: impl Fn(&Entry<'gc>) -> bool) {
@@ -130,6 +135,17 @@ impl<'gc> Cx<'gc> {
         Some(table.get_name(self, name))
     }
 
+    /// Whether storing `value` at `key` in a watched table would empty a cache.
+    pub(super) fn is_change_noticed(
+        self,
+        table: Table<'gc>,
+        key: Value<'gc>,
+        value: Value<'gc>,
+    ) -> bool {
+        key.as_short_string().is_some_and(|name| name.cache_notes().get() & IS_CACHED != 0)
+            && !table.get(self, key).is(value)
+    }
+
     /// Called before the field `name` of a watched table changes.
     pub(crate) fn inherited_field_changed(self, table: Table<'gc>, name: Str<'gc>) {
         let notes = name.cache_notes();
@@ -151,6 +167,10 @@ impl<'gc> Cx<'gc> {
     }
 
     fn empty_caches(self, name: Option<Str<'gc>>) {
+        match name {
+            Some(name) => self.withdraw(Assumption::Name(name.to_bits()), "a field was replaced"),
+            None => self.withdraw_all("inheritance changed"),
+        }
         for proto in self.live_code.borrow().values() {
             let caches = proto.code().caches.borrow();
             for cache in caches.iter().filter(|cache| name.is_none_or(|name| name == cache.name)) {

@@ -7,6 +7,7 @@ use neyuki_compiler::bytecode::{Count, Op, Reg, Target};
 use neyuki_gc::raw::Liveness;
 
 use super::cache::FieldCache;
+use super::tier::{Assumption, Profile};
 use super::traps::Trap;
 use super::{Base, Cx, Form, Goto, Instr, Link, Pc, Proto, handlers, select};
 
@@ -23,6 +24,7 @@ pub(crate) struct Code<'gc> {
     #[expect(clippy::vec_box)]
     pub(super) caches: RefCell<Vec<Box<FieldCache<'gc>>>>,
     has_run: Cell<bool>,
+    pub(super) profile: Profile<'gc>,
 }
 
 impl Code<'_> {
@@ -62,17 +64,24 @@ impl<'gc> crate::Proto<'gc> {
         self.pc_at(target.0 as usize)
     }
 
+<<<<<<< HEAD
     /// Whether an open list is waiting when the instruction at `index` starts.
     pub(super) fn has_open_list(self, index: usize) -> bool {
         let code = &self.function().code;
         // One `Close` may stand between the giver of an open list and its taker.
         code[index].takes_open_list().is_some()
             || index > 0 && code[index - 1].gives_open_list().is_some()
+=======
+    /// The instruction that a call starts at while the function has no native code.
+    pub(super) fn interpreted_entry(self) -> Pc {
+        self.pc_at(if self.function().is_variadic { self.function().code.len() } else { 0 })
+>>>>>>> 1740e20 (Compile hot functions to native code)
     }
 
     /// Makes every instruction decode itself again. Those that frames wait in keep the operands
     /// that a return needs.
-    pub(crate) fn forget_specialisation(self) {
+    pub(crate) fn forget_specialisation(self, cx: crate::Cx<'gc>) {
+        cx.withdraw(Assumption::Script(self.id()), "a constant was changed");
         let Some(code) = self.0.code.get().filter(|code| code.has_run.replace(false)) else {
             return;
         };
@@ -86,7 +95,7 @@ impl<'gc> crate::Proto<'gc> {
 
 impl Proto {
     /// Makes the private code, and points the function's entry at it.
-    pub(super) fn translate(self, cx: Cx) {
+    pub(super) fn translate(self, cx: Cx, closure: crate::Closure<'static>) {
         let ops = &self.function().code;
         let mut is_jump_target = vec![false; ops.len()].into_boxed_slice();
         ops.iter().filter_map(Op::jump_target).for_each(|to| is_jump_target[to.0 as usize] = true);
@@ -105,11 +114,11 @@ impl Proto {
             has_traps: Cell::new(false),
             caches: RefCell::default(),
             has_run: Cell::new(false),
+            profile: Profile::new(cx, closure),
         });
 
-        let (first, prologue) = (self.pc_at(0), self.pc_at(ops.len()));
-        prologue.y.set(first.to_bits());
-        self.0.entry.set(if self.function().is_variadic { prologue } else { first });
+        self.pc_at(ops.len()).y.set(self.pc_at(0).to_bits());
+        self.0.entry.set(self.interpreted_entry());
         cx.live_code.borrow_mut().insert(self.id(), self);
         // The list is weak, and only a major cycle prunes it.
         cx.collector.tenure(self.object());
@@ -164,8 +173,10 @@ impl crate::Cx<'_> {
     /// tenured, so a minor collection has nothing to drop.
     pub(crate) fn forget_dead_code(self, liveness: Liveness) {
         if liveness.is_major {
+            self.withdraw_dead(liveness);
             self.live_code.borrow_mut().retain(|_, proto| {
                 proto.code().caches.borrow().iter().for_each(|cache| cache.forget_dead(liveness));
+                proto.code().profile.forget_dead(liveness);
                 !liveness.is_dead(proto.object())
             });
         }

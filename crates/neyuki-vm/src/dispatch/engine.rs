@@ -183,12 +183,29 @@ fn take_failure(cx: Cx) -> Error {
 
 #[inline(always)]
 unsafe fn drive(cx: Cx, mut next: Goto) -> Goto {
+    let outer = cx.machine.driver_stack.replace(native_stack_position());
     loop {
         let exit =
             next.pc.handler.get()(next.pc, next.base, cx, Value::from_bits(cx.machine.last.get()));
         next = cx.machine.resume.get();
         if exit == Exit::Finished {
+            cx.machine.driver_stack.set(outer);
             return next;
         }
     }
+}
+
+#[inline(never)]
+fn native_stack_position() -> usize {
+    let marker = 0_u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
+/// Panics unless every handler since the driver has ended in a jump. Each call of this must come
+/// from the same place, which is then always the same way down the native stack.
+#[inline(always)]
+pub(super) fn check_tail_calls(cx: Cx) {
+    let depth = cx.machine.driver_stack.get().abs_diff(native_stack_position());
+    let usual = cx.machine.safepoint_depth.replace(depth);
+    assert!(usual == 0 || usual == depth, "a handler has called the next one instead of jumping");
 }

@@ -1,13 +1,13 @@
 //! Widens an instruction to cover the operands that it is about to run on.
 
-use neyuki_compiler::bytecode::{Op, Src};
+use neyuki_compiler::bytecode::{Op, Src, UnaryOp};
 
 use super::cache::{Entry, FieldCache};
 use super::execute::Operands;
 use super::iteration::Cursor;
-use super::{Base, Form, Pc, Value};
-use crate::Str;
+use super::{Base, Cx, Form, Pc, Proto, Value};
 use crate::table::Shape;
+use crate::{Metamethod, Str};
 
 /// The kinds of operands that an instruction has met.
 pub(super) struct Seen;
@@ -18,8 +18,8 @@ impl Seen {
     pub const OTHER: u8 = 1 << 2;
     /// The right operand's bits lie this far above the left's.
     pub const RIGHT: u32 = 3;
-    /// The fast path could not give the result, as when that is too wide or a divisor is zero.
-    pub const UNUSUAL_RESULT: u8 = 1 << 6;
+    /// An indexed table has had a metatable.
+    pub const METATABLE: u8 = Self::OTHER;
     /// No operand: the instruction is Lua's.
     pub const LUA: u8 = 1 << 7;
 
@@ -39,7 +39,16 @@ pub(super) unsafe fn observe(at: Operands) {
     let Operands { cx, pc, base, proto } = at;
     let old = pc.form.get();
     let new = match proto.op_at(pc) {
+        Op::Unary { op: UnaryOp::Neg, src, .. } if old == Form::Any => {
+            pc.note.update(|note| note | Seen::of(at.register(src), at.register(src)));
+            note_metamethod(cx, pc, proto, Metamethod::Neg, [at.register(src); 2]);
+            old
+        }
         _ if old == Form::Any => old,
+        Op::Length { src, .. } => {
+            pc.note.update(|note| note | at.register(src).as_table().map_or(0, |_| Seen::OTHER));
+            Form::Any
+        }
         Op::Binary { lhs, rhs, .. }
         | Op::Compare { lhs, rhs, .. }
         | Op::JumpCompare { lhs, rhs, .. } => numbers(at, lhs, rhs),
@@ -54,7 +63,7 @@ pub(super) unsafe fn observe(at: Operands) {
             Some(access) => match access.name {
                 Some(name) if access.is_store => store(at, access.object, name),
                 Some(name) => load(at, access.object, name),
-                None => item(old, access.object, access.key, access.is_store),
+                None => item(pc, access.object, access.key, access.is_store),
             },
             None => Form::Any,
         },
@@ -110,7 +119,11 @@ unsafe fn numeric_loop(old: Form, state: Base) -> Form {
     }
 }
 
-fn item(old: Form, object: Value, key: Value, is_store: bool) -> Form {
+fn item(pc: Pc, object: Value, key: Value, is_store: bool) -> Form {
+    let old = pc.form.get();
+    if object.as_table().is_some_and(|table| table.metatable().is_some()) {
+        pc.note.update(|note| note | Seen::METATABLE);
+    }
     let index = key.unbiased() as usize;
     // A store just past the end is how arrays grow, and no sign of other keys.
     let is_item = |table: super::Table| {
@@ -167,21 +180,69 @@ unsafe fn remember(
         pc.x.set(u64::from(entry.shape.to_bits()) | u64::from(entry.slot) << 32);
         return Form::OwnField;
     } else if matches!(old, Form::Unseen | Form::OwnField) {
-        let cache = Box::new(FieldCache::new(name, proto.dialect()));
+        let cache = new_cache(proto, name);
         if old == Form::OwnField {
             let (shape, slot) = pc.own_field();
             cache.add(cx, Entry::new(shape, slot as u32));
         }
-        let mut caches = proto.code().caches.borrow_mut();
-        caches.push(cache);
-        pc.x.set(std::ptr::from_ref(&*caches[caches.len() - 1]).expose_provenance() as u64);
+        pc.x.set(std::ptr::from_ref(cache).expose_provenance() as u64);
     } else if old != Form::CachedField {
         return Form::Any;
     }
     if pc.cache().add(cx, entry) { Form::CachedField } else { Form::Any }
 }
 
+/// A cache that lives until the function's instructions are next decoded afresh.
+unsafe fn new_cache(proto: Proto, name: Str<'static>) -> &'static FieldCache<'static> {
+    let mut caches = proto.code().caches.borrow_mut();
+    caches.push(Box::new(FieldCache::new(name, proto.dialect())));
+    &*std::ptr::from_ref(&*caches[caches.len() - 1])
+}
+
+/// Remembers the metamethod of the first operand that is a table, if the other has none.
+#[cold]
+pub(super) unsafe fn note_metamethod(
+    cx: Cx,
+    pc: Pc,
+    proto: Proto,
+    metamethod: Metamethod,
+    operands: [Value; 2],
+) {
+    let (side, name) = (usize::from(operands[0].is_number()), cx.metamethod_name(metamethod));
+    let Some(metatable) = operands[side].as_table().and_then(|table| table.metatable()) else {
+        return;
+    };
+    let cache = pc.operator_cache().unwrap_or_else(|| {
+        let cache = new_cache(proto, name);
+        pc.y.update(|y| y | (std::ptr::from_ref(cache).expose_provenance() as u64) << 8);
+        cache
+    });
+    let is_known = cache
+        .used()
+        .any(|entry| entry.slot as usize == side && entry.metatable.is(metatable.into()));
+    if !is_known
+        && !cache.is_spent()
+        && let Some(function) = cx.watch_field(metatable, name).filter(|it| it.is_function())
+    {
+        cache.add(
+            cx,
+            Entry {
+                metatable: metatable.into(),
+                inherited: function,
+                ..Entry::new(Shape::EMPTY, side as u32)
+            },
+        );
+    }
+}
+
 impl Pc {
+    /// The metamethods that an operator of the form [`Form::Any`] has called. An entry's slot is
+    /// the operand that had one. The address shares `y` with the operator.
+    #[inline(always)]
+    pub(super) unsafe fn operator_cache(self) -> Option<&'static FieldCache<'static>> {
+        std::ptr::with_exposed_provenance::<FieldCache>((self.y.get() >> 8) as usize).as_ref()
+    }
+
     /// The shape and slot of an instruction of the form [`Form::OwnField`].
     #[inline(always)]
     pub(super) fn own_field(self) -> (Shape, usize) {

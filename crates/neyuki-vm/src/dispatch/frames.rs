@@ -256,6 +256,7 @@ impl<'gc> Slot<'gc> {
 
     /// Every write to a frame from outside its own code comes through here.
     pub fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
+        cx.tier.interrupt();
         cx.collector.remember(self.thread.object());
         // SAFETY: as in `get`. Handlers check the type of every register that they use.
         unsafe { self.place.set(0, Value::from_bits(value.to_bits())) }

@@ -24,17 +24,18 @@ pub(crate) struct Instr {
 /// What an instruction has been specialised for. A form only ever widens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-pub(crate) enum Form {
+pub enum Form {
     /// Not run yet.
     Unseen,
     /// Anything.
     Any,
     /// Small integers, or a key that is one and lies in the array part.
     Integers,
+    /// Floats.
     Floats,
     /// A field that tables of one shape have.
     OwnField,
-    /// A field that a [`FieldCache`](super::cache::FieldCache) finds.
+    /// A field that an inline cache finds.
     CachedField,
     /// A field of a dictionary.
     HashedField,
@@ -46,6 +47,7 @@ pub(crate) enum Form {
     OneIntrinsic,
     /// A numeric loop that counts up, in small integers.
     Upward,
+    /// One that counts down.
     Downward,
     /// A loop over `ipairs`.
     Indices,
@@ -95,7 +97,7 @@ pub(crate) enum Link {
 }
 
 /// An instruction that belongs to no function. Nothing writes to one.
-struct Fixed(Instr);
+pub(super) struct Fixed(pub Instr);
 
 // SAFETY: the cells of a fixed instruction are only read.
 unsafe impl Sync for Fixed {}
@@ -107,10 +109,7 @@ macro_rules! fixed_instructions {
             #[inline(always)]
             pub fn pc(self) -> Pc {
                 match self {
-                    $(Self::$link => {
-                        static INSTR: Fixed = Fixed(Instr::new(handlers::$handler, Link::$link));
-                        Pc::of(&INSTR.0)
-                    })*
+                    $(Self::$link => fixed!(handlers::$handler, $link),)*
                     _ => unreachable!("a call is its own link"),
                 }
             }
@@ -163,28 +162,24 @@ impl Pc {
 
     /// The entry of a function that has not run yet.
     pub fn untranslated() -> Self {
-        static INSTR: Fixed = Fixed(Instr::new(handlers::translate, Link::Root));
-        Self::of(&INSTR.0)
+        fixed!(handlers::translate)
     }
 
     /// The entry of the native in the frame.
     #[inline(always)]
     pub(super) fn native_entry() -> Self {
-        static INSTR: Fixed = Fixed(Instr::new(handlers::enter_native, Link::Root));
-        Self::of(&INSTR.0)
+        fixed!(handlers::enter_native)
     }
 
     /// As [`native_entry`](Self::native_entry), with no call event.
     pub(super) fn unwatched_native_entry() -> Self {
-        static INSTR: Fixed = Fixed(Instr::new(handlers::enter_unwatched_native, Link::Root));
-        Self::of(&INSTR.0)
+        fixed!(handlers::enter_unwatched_native)
     }
 
     /// Runs the machine's trapped instruction.
     #[inline(always)]
     pub(super) fn past_trap() -> Self {
-        static INSTR: Fixed = Fixed(Instr::new(super::probe::pass_trap, Link::Root));
-        Self::of(&INSTR.0)
+        fixed!(super::probe::pass_trap)
     }
 
     #[inline(always)]

@@ -31,6 +31,18 @@
 //!   why `'static` can stand in for the brand here.
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, reason = "this is dispatch; see the contract")]
 
+/// The address of a new instruction that belongs to no function and has `$handler`.
+macro_rules! fixed {
+    ($handler:expr) => {
+        fixed!($handler, Root)
+    };
+    ($handler:expr, $link:ident) => {{
+        use $crate::dispatch::instr::{Fixed, Instr, Link, Pc};
+        static INSTR: Fixed = Fixed(Instr::new($handler, Link::$link));
+        Pc::of(&INSTR.0)
+    }};
+}
+
 mod cache;
 mod call;
 mod code;
@@ -48,6 +60,7 @@ mod probe;
 mod safepoint;
 mod select;
 mod stack;
+pub mod tier;
 mod traps;
 mod unwind;
 
@@ -109,6 +122,9 @@ pub(crate) struct Machine {
     top: Cell<Base>,
     last: Cell<u64>,
     resume: Cell<Goto>,
+    /// Where the innermost driver has the native stack, and how far below a safepoint last did.
+    driver_stack: Cell<usize>,
+    safepoint_depth: Cell<usize>,
     /// The instruction that is about to run without its trap.
     trapped: Cell<Pc>,
     /// Whether the host may run code: no instruction is executing and no `Cx` exists.
@@ -131,6 +147,8 @@ impl Default for Machine {
             limit: Cell::new(nowhere),
             top: Cell::new(nowhere),
             last: Cell::new(0),
+            driver_stack: Cell::new(0),
+            safepoint_depth: Cell::new(0),
             resume: Cell::new(Goto { pc: Link::Root.pc(), base: nowhere }),
             trapped: Cell::new(Link::Root.pc()),
             is_idle: Cell::new(true),
@@ -188,7 +206,8 @@ impl Goto {
     #[inline(always)]
     fn run_from_driver(self, cx: Cx) -> Exit {
         cx.machine.resume.set(self);
-        Exit::Continue
+        // Were the result known, a jump to this handler would become a call and a constant.
+        if opaque(0) == 0 { Exit::Continue } else { Exit::Finished }
     }
 }
 
@@ -199,6 +218,17 @@ unsafe fn dispatch(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
     } else {
         Goto::with(cx, pc, base, last).run_from_driver(cx)
     }
+}
+
+/// Hides `value` from the optimizer, at no cost and without giving it an address.
+#[inline(always)]
+fn opaque(#[cfg_attr(not(tail_calls), allow(unused_mut))] mut value: usize) -> usize {
+    #[cfg(tail_calls)]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags))
+    };
+    value
 }
 
 /// Takes a step off the countdown, and tells whether a safepoint is due.

@@ -13,6 +13,9 @@ use crate::native::Builtin;
 /// Serves the countdown before the instruction at `pc`, which then runs from its start.
 #[inline(never)]
 pub(super) unsafe fn poll(cx: Cx, pc: Pc, base: Base) -> Goto {
+    if cfg!(tail_calls) && cx.limits.is_stressed.get() {
+        super::engine::check_tail_calls(cx);
+    }
     // The instruction will take its step again.
     cx.collector.countdown.update(|left| left + 1);
     if cx.collector.is_step_due() && jumps_back(pc, base) {
@@ -52,6 +55,7 @@ pub(super) unsafe fn check(cx: Cx, at: Position) -> Result<Position> {
         }
     }
     cx.check_limits()?;
+    cx.sample(position(cx));
     if cx.must_park() {
         // Only `poll` can do that, so keep asking until it is reached.
         cx.collector.request_safepoint();

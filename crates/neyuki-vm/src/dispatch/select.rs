@@ -139,6 +139,7 @@ impl Site {
             }
             Op::Binary { op, dst, lhs, rhs } => self.a(dst).binary(op, lhs, rhs),
             Op::Unary { op: UnaryOp::Neg, dst, src } => {
+                pc.y.set(0);
                 by_register!(self.a(dst).b(Src::Reg(src)), A, negate::<A>)
             }
             Op::Not { dst, src } => by_register!(self.a(dst).b(Src::Reg(src)), A, not::<A>),
@@ -220,8 +221,8 @@ impl Site {
             Op::InitIndex { .. }
             | Op::InitList { .. }
             | Op::Spread { .. }
-            | Op::MarkClose { .. }
-            | Op::Close { .. } => general,
+            | Op::MarkClose { .. } => general,
+            Op::Close { .. } => close,
         }
     }
 
@@ -332,9 +333,7 @@ impl Site {
 
     unsafe fn compare<O: Verdict>(&self, comparison: Comparison, lhs: Src, rhs: Src) -> Handler {
         let places = self.numbers(lhs, rhs);
-        let is_unique = self.pc.constant().is_identified_by_bits()
-            && !self.pc.constant().is_small_integer()
-            && self.pc.constant().as_table().is_none();
+        let is_unique = self.pc.constant().is_unique();
         match (comparison, places) {
             (Comparison::Equal, (place, Place::Constant)) if is_unique => {
                 by_register!(place, A, identical::<A, O>)

@@ -1,5 +1,6 @@
 //! Frames on a coroutine's stack, and its growth.
 
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::slice;
 
@@ -19,7 +20,7 @@ const HANDLER_SLOTS: usize = 1 << 16;
 /// Each level that catches an error and raises it again may lengthen its text, at quadratic cost.
 const MAX_PROTECTED_CALLS: usize = 2000;
 const DISTANCE_BITS: u32 = 27;
-const TAIL_CALL: u64 = 1;
+pub(super) const TAIL_CALL: u64 = 1;
 
 /// A place on a stack, usually a frame's first register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,27 +60,21 @@ impl Base {
         slice::from_raw_parts(self.0, count)
     }
 
-    /// Copies `count` values to here, first to last. The volatile store keeps these few words from
-    /// becoming a library call, which would cost every handler that copies its saved registers.
+    /// Copies `count` values to here, first to last.
     #[inline(always)]
     pub(super) unsafe fn copy_from(self, source: *const Value, count: usize) {
-        (0..count).for_each(|index| self.0.add(index).write_volatile(source.add(index).read()));
+        for_few(0..count, |index| self.set(index, source.add(index).read()));
     }
 
     /// Moves `count` values from here up by `distance`.
     #[inline(always)]
     pub(super) unsafe fn shift_up(self, count: usize, distance: usize) {
-        // A closure would borrow these locals, which costs a handler its tail call.
-        for index in (0..count).rev() {
-            self.0.add(index + distance).write_volatile(self.get(index));
-        }
+        for_few(1..count + 1, |back| self.set(count - back + distance, self.get(count - back)));
     }
 
     #[inline(always)]
-    pub(super) unsafe fn fill_nil(self, registers: std::ops::Range<usize>) {
-        for register in registers {
-            self.0.add(register).write_volatile(Value::NIL);
-        }
+    pub(super) unsafe fn fill_nil(self, registers: Range<usize>) {
+        for_few(registers, |register| self.set(register, Value::NIL));
     }
 
     /// The slot of the frame's function, where its results go too.
@@ -180,6 +175,16 @@ impl Base {
             Link::Root => return None,
             _ => (self.below(), None),
         })
+    }
+}
+
+/// A loop that seldom runs more than a few times. Unrolled, or turned into a library call, it would
+/// cost every handler that has it a set of saved registers.
+#[inline(always)]
+fn for_few(Range { mut start, end }: Range<usize>, mut step: impl FnMut(usize)) {
+    while start < end {
+        step(start);
+        start = super::opaque(start + 1);
     }
 }
 
@@ -340,6 +345,7 @@ impl Thread {
                 cx.machine.top.update(moved);
             }
         }
+        cx.tier.interrupt();
         cx.collector.remember(self.object());
         cx.collector.release_blob(NonNull::new_unchecked(old.0.cast()), old_capacity * 8);
         Ok(())

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 
 use neyuki_compiler::bytecode::Op;
 
+use super::tier::Assumption;
 use super::{Handler, handlers, probe};
 use crate::introspect::{Branch, Counts, Events, Inspector, ProtoId};
 use crate::{Cx, Proto};
@@ -65,6 +66,7 @@ impl<'gc> Proto<'gc> {
         if self.is_sealed() || wanted.is_empty() && lines.is_empty() && !self.has_traps() {
             return;
         }
+        cx.withdraw(Assumption::Script(self.id()), "a probe was attached");
         let function = self.function();
         let traps = self.code().traps.get_or_init(|| survey(self));
         let wanted_at = |index| match lines.contains(&function.line(index)) {
@@ -102,9 +104,11 @@ impl<'gc> Proto<'gc> {
         self.code().has_traps.set(traps.iter().any(|trap| trap.is_laid.get()));
     }
 
-    /// Gives an instruction its own handler, behind its trap if it has one.
+    /// Gives an instruction its own handler, behind its trap or its entry into native code.
     pub(super) fn set_handler(self, index: usize, handler: Handler) {
-        if !self.is_trapped(index) {
+        if let Some((_, entry)) = self.code().profile.entry_at(self.pc_at(index)) {
+            return entry.own.set(handler);
+        } else if !self.is_trapped(index) {
             return self.pc_at(index).handler.set(handler);
         }
         let trap = &self.traps()[index];

@@ -9,6 +9,11 @@ use neyuki_gc::raw::{Header, Object, SizeClass};
 use neyuki_gc::{Trace, Tracer};
 
 use super::{Brand, Kind, Proto, Tag, Value};
+<<<<<<< HEAD
+=======
+use crate::Cx;
+use crate::dispatch::tier::Assumption;
+>>>>>>> 1740e20 (Compile hot functions to native code)
 use crate::native::{Fault, Result};
 use crate::{Cx, Dialect};
 
@@ -48,6 +53,7 @@ impl<'gc> Closure<'gc> {
         proto: Proto<'gc>,
         mut capture: impl FnMut(usize) -> Result<'gc, Cell<'gc>>,
     ) -> Result<'gc, Self> {
+        proto.count_closure();
         let count = proto.function().upvalues.len();
         let object = cx.collector.allocate_object(Self::size(count), Self::header(count));
         let data = object.ok_or_else(Fault::out_of_memory)?.cast::<ClosureData<'gc>>();
@@ -67,6 +73,7 @@ impl<'gc> Closure<'gc> {
     /// them all before the closure becomes reachable.
     #[inline(always)]
     pub(crate) unsafe fn initialise(cell: NonNull<u8>, proto: Proto<'gc>, count: usize) -> Self {
+        proto.count_closure();
         // SAFETY: passed on to the caller.
         unsafe {
             cell.cast().write(ClosureData { header: Self::header(count), proto: proto.into() })
@@ -153,6 +160,7 @@ impl<'gc> Closure<'gc> {
         // SAFETY: a closure is an object.
         cx.collector.remember(unsafe { Object::new(self.0) });
         self.cells()[index].set(cell);
+        cx.withdraw(Assumption::Script(self.proto().id()), "an upvalue was joined to another");
     }
 
     /// # Safety
@@ -171,7 +179,15 @@ impl<'gc> Closure<'gc> {
 impl<'gc> Cell<'gc> {
     pub(crate) const CLASS: SizeClass = SizeClass::of(size_of::<CellData>()).unwrap();
     /// Native code has built the content into itself.
-    pub(crate) const WATCHED: u8 = 1 << 1;
+    pub(crate) const WATCHED: u8 = 1 << 2;
+
+    /// It has been changed while watched, and is not watched again.
+    pub(crate) const VOLATILE: u8 = 1 << 3;
+
+    #[inline(always)]
+    pub(crate) fn header() -> Header {
+        Header::new(Kind::Cell as u8, 0, [0; 2], 0)
+    }
 
     /// A variable that holds `value`.
     #[inline]
@@ -184,7 +200,7 @@ impl<'gc> Cell<'gc> {
     /// `cell` is a new cell of [`Self::CLASS`].
     #[inline(always)]
     pub(crate) unsafe fn initialise(cell: NonNull<u8>, value: Value<'gc>) -> Self {
-        let header = Header::new(Kind::Cell as u8, 0, [0; 2], 0);
+        let header = Self::header();
         // SAFETY: passed on to the caller.
         unsafe { cell.cast().write(CellData { header, value: value.into() }) };
         Self(cell.cast(), PhantomData)
@@ -217,7 +233,16 @@ impl<'gc> Cell<'gc> {
 
     /// Assigns the variable.
     #[inline]
+<<<<<<< HEAD
     pub(crate) fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
+=======
+    pub fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
+        if self.data().header.has(Self::WATCHED) && !value.is(self.get()) {
+            self.data().header.set(Self::WATCHED, false);
+            self.data().header.set(Self::VOLATILE, true);
+            cx.withdraw(Assumption::Variable(self.object()), "a variable was assigned");
+        }
+>>>>>>> 1740e20 (Compile hot functions to native code)
         if value.is_unmarked(cx) {
             cx.collector.remember(self.object());
         }

@@ -112,6 +112,8 @@ fn stored_hash(object: &Object) -> u64 {
 }
 
 impl Interner {
+    pub const TINY_OFFSET: usize = std::mem::offset_of!(Self, tiny);
+
     pub(super) fn trace(&self, tracer: &mut Tracer) {
         self.tiny.iter().filter_map(Cell::get).for_each(|object| tracer.mark_leaf(object));
     }

@@ -12,6 +12,7 @@ use neyuki_messages::Dialect;
 
 use super::Value;
 use crate::Cx;
+use crate::dispatch::tier::{NativeCode, call_interpreted};
 use crate::dispatch::{Code, Pc};
 use crate::native::Result;
 
@@ -38,6 +39,9 @@ pub(crate) struct Prototype<'gc> {
     pub id: u64,
     pub frame_size: usize,
     pub params: usize,
+    /// What native code calls.
+    pub native_code: Cell<NativeCode>,
+    pub closures_made: Cell<u64>,
     /// Made at the first call.
     pub code: OnceCell<Code<'gc>>,
     pub function: Arc<Function>,
@@ -98,6 +102,8 @@ impl<'gc> Proto<'gc> {
             id: cx.last_proto_id.get(),
             frame_size: function.frame_size.into(),
             params: function.params.into(),
+            native_code: Cell::new(call_interpreted),
+            closures_made: Cell::new(0),
             code: OnceCell::new(),
             function: function.clone(),
             dialect: source.chunk.program.dialect(),
@@ -178,7 +184,12 @@ impl<'gc> Proto<'gc> {
     pub(crate) fn set_constant(self, cx: Cx<'gc>, index: Const, value: Value<'gc>) {
         cx.collector.remember(self.object());
         self.0.constants[index.0 as usize].set(value);
-        self.forget_specialisation();
+        self.forget_specialisation(cx);
+    }
+
+    #[inline(always)]
+    pub(super) fn count_closure(self) {
+        self.0.closures_made.update(|made| made + 1);
     }
 
     #[inline(always)]

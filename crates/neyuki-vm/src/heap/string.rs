@@ -45,6 +45,9 @@ struct StringBuffer {
 }
 
 impl<'gc> Str<'gc> {
+    /// Where a short string has its bytes, and a long one their address.
+    pub(crate) const BYTES_OFFSET: usize = std::mem::offset_of!(LongString, data);
+
     /// The content.
     #[inline(always)]
     pub fn as_bytes(self) -> &'gc [u8] {
@@ -132,6 +135,21 @@ impl<'gc> Cx<'gc> {
             return Ok(self.intern(bytes));
         }
         self.flat_string([bytes, &[]], false)
+    }
+
+    /// The bytes of `string` from `first` to `last`, which count from 1 or, if negative, from the
+    /// end, and are clipped to it.
+    #[inline]
+    pub fn substring(self, string: Str<'gc>, first: i64, last: i64) -> Result<'gc, Str<'gc>> {
+        let length = string.len() as i64;
+        let absolute = |position: i64| if position < 0 { position + length + 1 } else { position };
+        match (absolute(first).max(1) - 1, absolute(last).min(length)) {
+            (0, end) if end == length => Ok(string),
+            (start, end) if start < end => {
+                self.string(&string.as_bytes()[start as usize..end as usize])
+            }
+            _ => Ok(self.empty_string()),
+        }
     }
 
     /// A string for a name in the program's own text.

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::mem::offset_of;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::{fmt, slice};
@@ -9,7 +10,7 @@ use std::{fmt, slice};
 use neyuki_gc::raw::{Header, Object, SizeClass};
 use neyuki_gc::{Gc, Trace, Tracer};
 
-use super::hash_part::HashPart;
+use super::hash_part::{HashPart, Head};
 use super::{Brand, Kind, Tag, Value};
 use crate::Cx;
 use crate::native::{Fault, Result};
@@ -94,6 +95,26 @@ impl Layout {
 }
 
 impl<'gc> Table<'gc> {
+    /// Where the metatable, the fields, the items and the hash part are, and the struct's size.
+    pub(crate) const OFFSETS: [usize; 5] = [
+        offset_of!(Data, metatable),
+        offset_of!(Data, fields),
+        offset_of!(Data, items),
+        offset_of!(Data, hash),
+        size_of::<Data>(),
+    ];
+    /// Where a hash part has its number of entries, and the first of them.
+    pub(crate) const HASH_OFFSETS: [usize; 2] = [offset_of!(Head, used), size_of::<Head>()];
+
+    /// The addresses that a table without items, and one without a hash part, hold.
+    pub(crate) fn empty_parts() -> [u64; 2] {
+        let no_hash = std::ptr::from_ref(HashPart::empty().head());
+        [
+            (&raw const NO_ITEMS).wrapping_add(1).expose_provenance() as u64,
+            no_hash.expose_provenance() as u64,
+        ]
+    }
+
     /// # Safety
     /// `cell` is new, and `header` and its size come from one [`Layout`]. The caller writes the
     /// shape's fields before anything reads them.

@@ -113,3 +113,10 @@ pub enum Intrinsic {
     /// `table.insert`.
     Insert,
 }
+
+impl Intrinsic {
+    /// Whether the function does more than its body says: it moves control, or collects.
+    pub fn is_control(self) -> bool {
+        self != Self::None && (self as u8) < Self::Next as u8
+    }
+}

@@ -31,8 +31,9 @@ metamethods! {
 }
 
 impl Metamethod {
+    /// The metamethod that overloads `op`, if any does.
     #[inline]
-    pub(crate) fn of_operator(op: BinaryOp) -> Option<Self> {
+    pub fn of_operator(op: BinaryOp) -> Option<Self> {
         Some(match op {
             BinaryOp::Add => Self::Add,
             BinaryOp::Sub => Self::Sub,

@@ -23,6 +23,11 @@ impl<'gc> Value<'gc> {
         self.as_float().is_none() && !self.has_tag(Tag::LongString) && !self.has_tag(Tag::Other)
     }
 
+    /// Whether nothing but its own bits can equal this, even by `__eq`.
+    pub(crate) fn is_unique(self) -> bool {
+        self.is_identified_by_bits() && !self.is_small_integer() && self.as_table().is_none()
+    }
+
     #[inline(never)]
     fn has_equal_content(self, other: Self) -> bool {
         if let (Some(a), Some(b)) = (self.as_inline_number(), other.as_inline_number()) {

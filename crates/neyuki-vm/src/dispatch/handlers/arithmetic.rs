@@ -4,8 +4,9 @@ use neyuki_compiler::bytecode::BinaryOp;
 use neyuki_number::{floor_div, floor_mod};
 
 use super::super::execute::{self, produce};
+use super::super::feedback::note_metamethod;
 use super::*;
-use crate::Metamethod;
+use crate::{Metamethod, Outcome};
 
 /// The numbers that a handler is specialised for.
 pub trait Numbers {
@@ -62,7 +63,7 @@ unsafe fn operator(code: u8) -> BinaryOp {
 
 /// The result, where it is a float or a small integer and the same in both dialects.
 #[inline(always)]
-fn on_integers(op: BinaryOp, a: i64, b: i64) -> Option<Value> {
+pub fn on_integers(op: BinaryOp, a: i64, b: i64) -> Option<Value> {
     Value::small_integer(match op {
         BinaryOp::Add => a + b,
         BinaryOp::Sub => a - b,
@@ -124,11 +125,22 @@ pub unsafe fn arithmetic_rest<K: Numbers, A: Operand, B: Operand>(
 unsafe fn binary(cx: Cx, pc: Pc, base: Base, lhs: Value, rhs: Value) -> Goto {
     let op = operator(pc.y.get() as u8);
     pc.note.update(|note| note | Seen::of(lhs, rhs));
-    if let Some((a, b)) = lhs.as_small_integer().zip(rhs.as_small_integer()) {
-        match on_integers(op, a, b) {
-            Some(result) => return Goto::result(cx, pc, base, result),
-            None => pc.note.update(|note| note | Seen::UNUSUAL_RESULT),
+    if let Some(result) =
+        lhs.as_small_integer().zip(rhs.as_small_integer()).and_then(|(a, b)| on_integers(op, a, b))
+    {
+        return Goto::result(cx, pc, base, result);
+    } else if let Some(metatable) = lhs.as_table().and_then(|table| table.metatable()) {
+        let known = pc.operator_cache().and_then(|it| {
+            it.used().find(|entry| entry.metatable.is(metatable.into()) && entry.slot == 0)
+        });
+        if let Some(entry) = known {
+            return produce(cx, pc, base, Ok(Outcome::call(entry.inherited, [lhs, rhs])));
         }
+    }
+    if let Some(metamethod) =
+        Metamethod::of_operator(op).filter(|_| lhs.as_table().or(rhs.as_table()).is_some())
+    {
+        note_metamethod(cx, pc, base.proto(), metamethod, [lhs, rhs]);
     }
     let dialect = dialect(pc);
     match cx.wide_binary(dialect, op, lhs, rhs) {

@@ -3,9 +3,9 @@
 use super::super::call::{self, fail_call, land, replace_frame, results, take_step};
 use super::super::execute::varargs;
 use super::super::stack::{FIXED_HEADER, make_room, stand_at};
-use super::super::{Count, Link, Position, pause, probe, tick};
+use super::super::{Count, Link, Position, Result, pause, probe, tick};
 use super::*;
-use crate::native::{Args, resume_continuation};
+use crate::native::{Args, Step, resume_continuation};
 
 /// The frame that a call is about to start, and its number of arguments.
 #[inline(always)]
@@ -105,7 +105,7 @@ pub unsafe fn tail_call<const OPEN: bool, const IS_KNOWN: bool, const VARIADIC: 
 
 /// The entry of a function that has not run yet.
 pub unsafe fn translate(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
-    base.proto().translate(cx);
+    base.proto().translate(cx, base.closure());
     dispatch(base.proto().0.entry.get(), base, cx, count)
 }
 
@@ -216,7 +216,7 @@ pub unsafe fn enter_unwatched_native(_: Pc, base: Base, cx: Cx, count: Value) ->
 }
 
 #[inline(always)]
-unsafe fn arguments(base: Base, count: usize) -> Args<'static> {
+pub unsafe fn arguments(base: Base, count: usize) -> Args<'static> {
     Args::of_frame(base.results().values(count + 2))
 }
 
@@ -225,12 +225,26 @@ unsafe fn arguments(base: Base, count: usize) -> Args<'static> {
 pub(super) unsafe fn run_native(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
     stand_at(cx, Position::native(base, Count::unpack(count)));
     let native = base.function().as_native().unwrap_unchecked();
-    match (native.0.call)(cx, arguments(base, Count::unpack(count))) {
+    finish_native(link, cx, (native.0.call)(cx, arguments(base, Count::unpack(count))), base)
+}
+
+/// Goes on after the body of the native at `base` has given `step`.
+#[inline(always)]
+pub(super) unsafe fn finish_native(
+    link: Pc,
+    cx: Cx,
+    step: Result<Step<'static>>,
+    base: Base,
+) -> Exit {
+    // Taken apart here, so that nothing is left to drop after the jump.
+    let goto = match step {
         Ok(step) if step.request().is_value() => {
-            return_one(link, base, cx, Value::from_bits(step.request().code))
+            return return_one(link, base, cx, Value::from_bits(step.request().code));
         }
-        step => take_step(cx, step).run(cx),
-    }
+        Ok(step) => take_step(cx, Ok(step)),
+        Err(fault) => take_step(cx, Err(fault)),
+    };
+    goto.run(cx)
 }
 
 pub unsafe fn return_to_result(_: Pc, base: Base, cx: Cx, _: Value) -> Exit {

@@ -5,7 +5,7 @@ use neyuki_compiler::bytecode::{Comparison, Test};
 use super::super::execute::passes;
 use super::super::tick;
 use super::*;
-use crate::Metamethod;
+use crate::{Metamethod, Str};
 
 /// What becomes of a comparison's answer.
 pub trait Verdict {
@@ -84,15 +84,15 @@ unsafe fn compare_rest<const RELATION: u8, A: Operand, B: Operand, O: Verdict>(
 ) -> Exit {
     let (lhs, rhs) = (A::get(pc, pc.b(), base, last), B::get(pc, pc.c(), base, last));
     pc.note.update(|note| note | Seen::of(lhs, rhs));
-    match lhs.as_string().zip(rhs.as_string()) {
-        Some((a, b)) if RELATION == Comparison::Equal as u8 => {
-            O::deliver(pc, base, cx, last, a == b)
-        }
-        Some((a, b)) => {
-            O::deliver(pc, base, cx, last, relate(RELATION, a.as_bytes(), b.as_bytes()))
-        }
-        None => general(pc, base, cx, last),
+    match (lhs.as_string(), rhs.as_string()) {
+        (Some(a), Some(b)) => O::deliver(pc, base, cx, last, relate(RELATION, order(a, b), 0)),
+        _ => general(pc, base, cx, last),
     }
+}
+
+#[inline(never)]
+fn order(a: Str<'static>, b: Str<'static>) -> i8 {
+    a.as_bytes().cmp(b.as_bytes()) as i8
 }
 
 /// Equality with a constant that nothing else can equal, such as a short string.

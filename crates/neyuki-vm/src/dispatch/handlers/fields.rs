@@ -117,13 +117,14 @@ unsafe fn get_field_of_other<T: Receiver, const IS_METHOD: bool>(
         Some(_) => cx.realms.string_metatables[cache.dialect as usize].get(),
         None => cx.metatable(cache.dialect, object),
     };
-    match cache
-        .used()
-        .find(|entry| entry.shape == Shape::NOT_A_TABLE && entry.metatable.is(metatable.into()))
-    {
-        Some(entry) => found::<IS_METHOD, Dispatch>(pc, base, cx, object, entry.inherited),
-        None => miss(pc, base, cx, last),
+    let mut entry = cache.entries.as_ptr().cast::<Entry>();
+    while (*entry).shape != Entry::UNUSED {
+        if (*entry).shape == Shape::NOT_A_TABLE && (*entry).metatable.is(metatable.into()) {
+            return found::<IS_METHOD, Dispatch>(pc, base, cx, object, (*entry).inherited);
+        }
+        entry = entry.add(1);
     }
+    miss(pc, base, cx, last)
 }
 
 /// `c` is where the entry was last found.
@@ -303,8 +304,12 @@ pub unsafe fn new_record<const COUNT: usize>(pc: Pc, base: Base, cx: Cx, last: V
         return refill_and_make(pc, base, cx, last);
     };
     let table = Table::initialise(memory, pc.x.get());
-    Base(table.field_unchecked(0))
-        .copy_from(base.add(pc.b()).0, if COUNT == usize::MAX { pc.c() } else { COUNT });
+    let (fields, values) = (Base(table.field_unchecked(0)), base.add(pc.b()));
+    match COUNT {
+        usize::MAX => fields.copy_from(values.0, pc.c()),
+        // Word by word, since a wider load would wait for the stores that have just been made.
+        _ => (0..COUNT).for_each(|slot| fields.set(slot, values.0.add(slot).read_volatile())),
+    }
     Dispatch::produce(pc, base, cx, table.into())
 }
 

@@ -49,18 +49,14 @@ pub(crate) fn native_entry(intrinsic: Intrinsic) -> Handler {
         Intrinsic::Min => pure!(min),
         Intrinsic::Max => pure!(max),
         Intrinsic::Byte => pure!(byte),
-        Intrinsic::Sub => pure!(one_byte_substring),
+        Intrinsic::Sub => pure!(substring),
     }
 }
 
 unsafe fn run_host_function(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
     stand_at(cx, Position::native(base, Count::unpack(count)));
-    match super::super::host::call_host(cx) {
-        Ok(step) if step.request().is_value() => {
-            return_one(link, position(cx).base, cx, Value::from_bits(step.request().code))
-        }
-        step => super::super::call::take_step(cx, step).run(cx),
-    }
+    let step = super::super::host::call_host(cx);
+    finish_native(link, cx, step, position(cx).base)
 }
 
 /// `OWN` arguments are `pcall`'s own: the function, and then the handler if there is one.
@@ -126,7 +122,7 @@ unsafe fn start_walk<const BY_INDEX: bool>(link: Pc, base: Base, cx: Cx, count: 
     let table = first(base, count)
         .and_then(Value::as_table)
         .filter(|it| BY_INDEX || it.lacks(Metamethod::Pairs));
-    let Some((table, native)) = table.zip(base.function().as_native()) else {
+    let (Some(table), Some(native)) = (table, base.function().as_native()) else {
         return run_native(link, base, cx, count);
     };
     base.results().set(0, native.bound(0));
@@ -242,11 +238,20 @@ fn byte(_: Cx, arguments: &[Value]) -> Option<Value> {
 }
 
 #[inline(always)]
-fn one_byte_substring(cx: Cx, arguments: &[Value]) -> Option<Value> {
+fn substring(cx: Cx, arguments: &[Value]) -> Option<Value> {
     match *arguments {
         [string, first, last] if first.is(last) => {
             Some(cx.byte_string(byte_at(string, first)?).into())
         }
+        [string, first, last] => cut(cx, string, first, last),
+        [string, first] => cut(cx, string, first, (-1).into()),
         _ => None,
     }
+}
+
+#[inline(never)]
+fn cut(cx: Cx, string: Value, first: Value, last: Value) -> Option<Value> {
+    cx.substring(string.as_string()?, first.as_small_integer()?, last.as_small_integer()?)
+        .ok()
+        .map(Value::from)
 }

@@ -20,14 +20,6 @@ pub unsafe fn get_item<T: Operand, K: Operand, N: Next>(
     {
         return N::produce(pc, base, cx, item);
     }
-    miss_item(pc, base, cx, last)
-}
-
-/// A key in range still leaves the form too narrow, if its item is inherited.
-#[cold]
-#[inline(never)]
-unsafe fn miss_item(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
-    pc.note.update(|note| note | Seen::UNUSUAL_RESULT);
     miss(pc, base, cx, last)
 }
 

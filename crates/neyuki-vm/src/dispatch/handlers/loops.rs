@@ -66,12 +66,15 @@ pub unsafe fn count_any(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
     }
     let state = base.add(pc.b());
     let (index, limit, step) = (state.get(0), state.get(1), state.get(2));
-    let next = match index.as_small_integer().zip(step.as_small_integer()) {
-        Some((index, step)) => Value::small_integer(index + step),
-        None => index
-            .as_float()
-            .zip(step.as_float())
-            .map(|(index, step)| Value::computed_float(index + step)),
+    let next = match (
+        index.as_small_integer(),
+        step.as_small_integer(),
+        index.as_float(),
+        step.as_float(),
+    ) {
+        (Some(index), Some(step), ..) => Value::small_integer(index + step),
+        (.., Some(index), Some(step)) => Some(Value::computed_float(index + step)),
+        _ => None,
     };
     // Rounding a wide limit cannot change how a small index compares with it.
     let limit = limit.as_inline_number().or_else(|| Some(limit.as_integer()? as f64));

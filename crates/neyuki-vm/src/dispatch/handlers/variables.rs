@@ -78,3 +78,11 @@ pub unsafe fn new_closure(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
     }
     Dispatch::produce(pc, base, cx, closure.into())
 }
+
+/// Lua leaves every generic loop by a `Close`, which seldom has anything to do.
+pub unsafe fn close(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
+    match cx.running_thread().0.to_close.get() {
+        Some(list) if list.raw_len() > 0 => general(pc, base, cx, last),
+        _ => dispatch(pc.next(), base, cx, last),
+    }
+}

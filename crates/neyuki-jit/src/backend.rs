@@ -1,0 +1,115 @@
+//! From Cranelift's IR to executable memory.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{Context, ir};
+use memmap2::{Mmap, MmapMut};
+use neyuki_vm::tier::NativeCode;
+
+type Compiled = Result<MachineCode, String>;
+
+/// Compiles functions in the order of their submission.
+pub struct Backend {
+    isa: OwnedTargetIsa,
+    /// The way to the compiling thread, if there is one. That ends when this is dropped.
+    jobs: Option<Sender<ir::Function>>,
+    results: (Sender<Compiled>, Receiver<Compiled>),
+}
+
+/// One function's code. Its memory is written once, and is executable only afterwards.
+pub struct MachineCode {
+    memory: Mmap,
+    pub time: Duration,
+}
+
+impl Backend {
+    /// With `is_eager`, functions are verified, and compiled on the calling thread.
+    pub fn new(is_eager: bool) -> Result<Self, String> {
+        if !cfg!(all(target_pointer_width = "64", target_endian = "little")) {
+            return Err("the processor is not supported".into());
+        }
+        let mut flags = settings::builder();
+        let verifies = if is_eager { "true" } else { "false" };
+        for (name, value) in [
+            ("opt_level", "speed"),
+            ("enable_verifier", verifies),
+            ("enable_alias_analysis", "false"),
+            ("unwind_info", "false"),
+        ] {
+            flags.set(name, value).map_err(|error| error.to_string())?;
+        }
+        let isa = cranelift_native::builder()?
+            .finish(settings::Flags::new(flags))
+            .map_err(|error| error.to_string())?;
+        let results = mpsc::channel();
+        let has_spare_core = thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+        let jobs =
+            (has_spare_core && !is_eager).then(|| spawn(isa.clone(), results.0.clone())).flatten();
+        Ok(Self { isa, jobs, results })
+    }
+
+    pub fn call_convention(&self) -> CallConv {
+        self.isa.default_call_conv()
+    }
+
+    pub fn submit(&self, function: ir::Function) {
+        let unsent = match &self.jobs {
+            Some(jobs) => jobs.send(function).err().map(|unsent| unsent.0),
+            None => Some(function),
+        };
+        if let Some(function) = unsent {
+            self.results
+                .0
+                .send(compile(&self.isa, &mut Context::new(), function))
+                .expect("the receiver is beside the sender");
+        }
+    }
+
+    pub fn take_finished(&self) -> Option<Compiled> {
+        self.results.1.try_recv().ok()
+    }
+}
+
+fn spawn(isa: OwnedTargetIsa, results: Sender<Compiled>) -> Option<Sender<ir::Function>> {
+    let (jobs, queue) = mpsc::channel();
+    let work = move || {
+        let mut context = Context::new();
+        queue.iter().try_for_each(|function| results.send(compile(&isa, &mut context, function)))
+    };
+    thread::Builder::new().name("neyuki-jit".into()).spawn(work).ok().map(|_| jobs)
+}
+
+fn compile(isa: &OwnedTargetIsa, context: &mut Context, function: ir::Function) -> Compiled {
+    let start = Instant::now();
+    context.clear();
+    context.func = function;
+    let code = context
+        .compile(&**isa, &mut ControlPlane::default())
+        .map_err(|error| format!("{:?}", error.inner))?;
+    if !code.buffer.relocs().is_empty() {
+        return Err("the processor lacks an instruction".into());
+    }
+    let bytes = code.code_buffer();
+    let mut memory = MmapMut::map_anon(bytes.len()).map_err(|error| error.to_string())?;
+    memory.copy_from_slice(bytes);
+    Ok(MachineCode {
+        memory: memory.make_exec().map_err(|error| error.to_string())?,
+        time: start.elapsed(),
+    })
+}
+
+impl MachineCode {
+    pub fn size(&self) -> usize {
+        self.memory.len()
+    }
+
+    pub fn entry(&self) -> NativeCode {
+        // SAFETY: the memory starts with a function of this signature and the C convention.
+        unsafe { std::mem::transmute::<*const u8, NativeCode>(self.memory.as_ptr()) }
+    }
+}

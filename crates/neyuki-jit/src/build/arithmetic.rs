@@ -1,0 +1,390 @@
+//! Operators. Integers are computed in 64 bits, with bounds that show most checks to be needless.
+
+use cranelift_codegen::ir::condcodes::FloatCC;
+use cranelift_codegen::ir::types::F64;
+use neyuki_compiler::bytecode::{BinaryOp, Op, Reg, Src, UnaryOp};
+use neyuki_vm::Metamethod;
+use neyuki_vm::tier::Kinds;
+
+use super::*;
+
+/// After this many failures an operator is left to the VM's routine, and after one more to the
+/// interpreter. Before that, one failure widens its operands to any kind of number.
+const ROUTINE_FAILURES: u8 = 2;
+
+impl<'gc> Builder<'_, 'gc> {
+    /// What the two operands of the current instruction are taken to be.
+    pub(super) fn kinds(&self, operands: [Val<'gc>; 2]) -> [Kinds; 2] {
+        let (seen, is_doubted) = (self.feedback().operands, self.failures() > 0);
+        [0, 1].map(|side| match self.type_of(operands[side]) {
+            kind if kind.is_known() => Kinds {
+                integer: kind.is_integer(),
+                float: kind == Type::Float,
+                other: !kind.is_number(),
+            },
+            _ => Kinds {
+                integer: seen[side].integer || is_doubted,
+                float: seen[side].float || is_doubted,
+                ..seen[side]
+            },
+        })
+    }
+
+    /// The operand as a float, given that it is a number of these `kinds`.
+    pub(super) fn as_float(&mut self, value: Val<'gc>, kinds: Kinds) -> Reached<ir::Value> {
+        match kinds {
+            Kinds { integer: false, .. } => self.float(value),
+            Kinds { float: false, .. } if !self.type_of(value).is_known() => {
+                self.expect(value, Type::Small)?;
+                self.number(value)
+            }
+            _ => self.number(value),
+        }
+    }
+
+    /// Guards that neither operand is an integer too wide for a float to hold.
+    pub(super) fn expect_narrow(&mut self, operands: [Val<'gc>; 2]) -> Reached {
+        operands.into_iter().try_for_each(|it| {
+            if self.type_of(it) == Type::Integer { self.expect(it, Type::Small) } else { Ok(()) }
+        })
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        op: Op,
+        operator: BinaryOp,
+        dst: Reg,
+        sources: [Src; 2],
+    ) -> Reached {
+        let operands = sources.map(|src| self.operand(src));
+        let (kinds, failures) = (self.kinds(operands), self.failures());
+        let is_numeric = operands.iter().all(|it| self.type_of(*it).is_number());
+        let has_objects = !is_numeric && !self.feedback().cases.is_empty();
+        if has_objects || operands.iter().any(|it| self.type_of(*it) == Type::Table) {
+            let metamethod = Metamethod::of_operator(operator).filter(|_| failures == 0);
+            return self.overloaded(op, metamethod, dst, operands, kinds);
+        } else if failures > ROUTINE_FAILURES {
+            return self.interpret(op);
+        }
+        let result = if failures < ROUTINE_FAILURES {
+            self.on_numbers(operator, operands, kinds)?
+        } else {
+            None
+        };
+        let result = result.unwrap_or_else(|| {
+            let [lhs, rhs] = operands.map(|operand| self.boxed(operand));
+            let arguments = [self.vm, lhs, rhs, self.word(operator as u64), self.dialect()];
+            Val::Boxed(self.attempt(routine!(binary), &arguments))
+        });
+        self.set(self.slot(dst), result);
+        Ok(())
+    }
+
+    /// The result, if there is inline code for such operands.
+    fn on_numbers(
+        &mut self,
+        operator: BinaryOp,
+        operands: [Val<'gc>; 2],
+        kinds: [Kinds; 2],
+    ) -> Reached<Option<Val<'gc>>> {
+        let is_wrong_type = operands
+            .iter()
+            .any(|it| self.type_of(*it).is_known() && !self.type_of(*it).is_number());
+        let may_be_float = kinds.iter().any(|kinds| kinds.float);
+        let is_float = kinds.iter().any(|kinds| kinds.float && !kinds.integer && !kinds.other);
+        if is_wrong_type || may_be_float && kinds.iter().any(|kinds| kinds.other) {
+            return Ok(None);
+        } else if !may_be_float && !matches!(operator, BinaryOp::Div | BinaryOp::Pow) {
+            let (a, b) = (
+                self.integer(operands[0], kinds[0].other)?,
+                self.integer(operands[1], kinds[1].other)?,
+            );
+            return Ok(self.on_integers(operator, a, b).map(Val::Int));
+        } else if !self.has_float_form(operator, operands[1]) {
+            return Ok(None);
+        }
+        let gives_float =
+            is_float || operator == BinaryOp::Div || operator == BinaryOp::Pow && self.is_lua();
+        let floats = |this: &mut Self| {
+            let (a, b) =
+                (this.as_float(operands[0], kinds[0])?, this.as_float(operands[1], kinds[1])?);
+            Ok(Val::Float(this.on_floats(operator, a, b)))
+        };
+        if gives_float {
+            return floats(self).map(Some);
+        } else if !matches!(operator, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) {
+            return Ok(None);
+        }
+        self.expect_narrow(operands)?;
+        let [lhs, rhs] = operands.map(|operand| self.boxed(operand));
+        let both = self.ir.ins().band(lhs, rhs);
+        let (are_integers, (meeting, result)) =
+            (self.is_type(both, Type::Small), self.meeting(I64));
+        self.fork(are_integers, |this| {
+            let [a, b] = [lhs, rhs]
+                .map(|boxed| Integer::small(this.offset(boxed, layout::INTEGER_BIAS as i64)));
+            let exact =
+                this.on_integers(operator, a, b).expect("these operators have an integer form");
+            let boxed = this.boxed(Val::Int(exact));
+            this.jump(meeting, &[boxed]);
+            Ok(Ended)
+        });
+        // What the guards of this path show does not hold on the other.
+        let types = self.state.types.clone();
+        let float = floats(self)?;
+        let boxed = self.boxed(float);
+        self.meet(meeting, &[boxed]);
+        self.state.types = types;
+        Ok(Some(self.typed(result, Type::Present)))
+    }
+
+    fn has_float_form(&self, operator: BinaryOp, rhs: Val<'gc>) -> bool {
+        let constant = rhs.constant().and_then(Value::to_float);
+        match operator {
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::FloorDiv => {
+                true
+            }
+            // Lua's remainder is exact, which the formula is too for a divisor of 1.
+            BinaryOp::Mod => !self.is_lua() || constant == Some(1.0),
+            BinaryOp::Pow => constant == Some(2.0),
+            _ => false,
+        }
+    }
+
+    fn on_floats(&mut self, operator: BinaryOp, a: ir::Value, b: ir::Value) -> ir::Value {
+        match operator {
+            BinaryOp::Add => return self.ir.ins().fadd(a, b),
+            BinaryOp::Sub => return self.ir.ins().fsub(a, b),
+            BinaryOp::Mul => return self.ir.ins().fmul(a, b),
+            BinaryOp::Div => return self.ir.ins().fdiv(a, b),
+            BinaryOp::Pow => return self.ir.ins().fmul(a, a),
+            _ => {}
+        }
+        let zero = self.ir.ins().f64const(0.0);
+        if !self.is_lua() {
+            let is_zero = self.ir.ins().fcmp(FloatCC::Equal, b, zero);
+            self.check_not(is_zero, "a divisor was zero");
+        } else if operator == BinaryOp::Mod {
+            // A zero remainder has the dividend's sign, which the formula would lose.
+            let bits = self.bits_from_float(a);
+            let is_positive = self.test(IntCC::UnsignedLessThan, bits, f64::INFINITY.to_bits());
+            self.check(is_positive, "a dividend was negative or not finite");
+        }
+        let quotient = self.ir.ins().fdiv(a, b);
+        let whole = self.ir.ins().floor(quotient);
+        if operator == BinaryOp::FloorDiv {
+            return whole;
+        }
+        let covered = self.ir.ins().fmul(whole, b);
+        self.ir.ins().fsub(a, covered)
+    }
+
+    pub(super) fn on_integers(
+        &mut self,
+        operator: BinaryOp,
+        a: Integer,
+        b: Integer,
+    ) -> Option<Integer> {
+        Some(match operator {
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => self.exact(operator, a, b),
+            BinaryOp::Mod | BinaryOp::FloorDiv if b.high > 0 && self.failures() == 0 => {
+                self.divide(operator, a, b)
+            }
+            BinaryOp::BitAnd => {
+                let (value, high) = (
+                    self.ir.ins().band(a.value, b.value),
+                    [a, b].iter().filter(|it| it.low >= 0).map(|it| it.high).min(),
+                );
+                high.map_or_else(
+                    || bitwise_bounds(value, a, b),
+                    |high| Integer { value, low: 0, high },
+                )
+            }
+            BinaryOp::BitOr => bitwise_bounds(self.ir.ins().bor(a.value, b.value), a, b),
+            BinaryOp::BitXor => bitwise_bounds(self.ir.ins().bxor(a.value, b.value), a, b),
+            BinaryOp::Shl | BinaryOp::Shr if self.failures() == 0 => self.shift(operator, a, b),
+            _ => return None,
+        })
+    }
+
+    /// `+`, `-` or `*`. Lua's wraps, and Neyuki's leaves 64 bits to the interpreter.
+    fn exact(&mut self, operator: BinaryOp, a: Integer, b: Integer) -> Integer {
+        let apply = |(x, y): (i64, i64)| match operator {
+            BinaryOp::Add => x.checked_add(y),
+            BinaryOp::Sub => x.checked_sub(y),
+            _ => x.checked_mul(y),
+        };
+        let corners =
+            [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)].map(apply);
+        let bounds = corners
+            .into_iter()
+            .try_fold((i64::MAX, i64::MIN), |(low, high), it| Some((low.min(it?), high.max(it?))));
+        if bounds.is_none() && !self.is_lua() {
+            let (value, overflows) = match operator {
+                BinaryOp::Add => self.ir.ins().sadd_overflow(a.value, b.value),
+                BinaryOp::Sub => self.ir.ins().ssub_overflow(a.value, b.value),
+                _ => self.ir.ins().smul_overflow(a.value, b.value),
+            };
+            self.check_not(overflows, "an integer passed 64 bits");
+            return Integer::any(value);
+        }
+        let value = match operator {
+            BinaryOp::Add => self.ir.ins().iadd(a.value, b.value),
+            BinaryOp::Sub => self.ir.ins().isub(a.value, b.value),
+            _ => self.ir.ins().imul(a.value, b.value),
+        };
+        bounds.map_or(Integer::any(value), |(low, high)| Integer { value, low, high })
+    }
+
+    /// `%` or `//` by a positive divisor.
+    fn divide(&mut self, operator: BinaryOp, a: Integer, b: Integer) -> Integer {
+        if b.low <= 0 {
+            let is_positive = self.test(IntCC::SignedGreaterThan, b.value, 0);
+            self.check(is_positive, "a divisor was not positive");
+        }
+        let remainder = |value| Integer { value, low: 0, high: b.high - 1 };
+        if let Some(power) =
+            b.constant().filter(|it| it.count_ones() == 1 && operator == BinaryOp::Mod)
+        {
+            return remainder(self.mask(a.value, power as u64 - 1));
+        }
+        // Flooring division of a negative number mirrors that of its complement.
+        let sign = if a.low < 0 { self.sign_mask(a.value) } else { self.word(0) };
+        let magnitude = self.ir.ins().bxor(a.value, sign);
+        let mirrored = self.ir.ins().udiv(magnitude, b.value);
+        let quotient = self.ir.ins().bxor(mirrored, sign);
+        if operator == BinaryOp::FloorDiv {
+            let least = b.low.max(1);
+            return Integer {
+                value: quotient,
+                low: a.low.min(0).div_euclid(least),
+                high: a.high.max(0) / least,
+            };
+        }
+        let covered = self.ir.ins().imul(quotient, b.value);
+        remainder(self.ir.ins().isub(a.value, covered))
+    }
+
+    fn shift(&mut self, operator: BinaryOp, a: Integer, b: Integer) -> Integer {
+        if b.low < 0 || b.high > 63 {
+            let is_in_range = self.test(IntCC::UnsignedLessThan, b.value, 64);
+            self.check(is_in_range, "a shift count was outside 0 to 63");
+        }
+        let least = b.low.clamp(0, 63);
+        if operator == BinaryOp::Shr && self.is_lua() && a.low < 0 {
+            let value = self.ir.ins().ushr(a.value, b.value);
+            return if least > 0 {
+                Integer { value, low: 0, high: (u64::MAX >> least) as i64 }
+            } else {
+                Integer::any(value)
+            };
+        } else if operator == BinaryOp::Shr {
+            return Integer {
+                value: self.ir.ins().sshr(a.value, b.value),
+                low: a.low.min(0) >> least,
+                high: a.high.max(0) >> least,
+            };
+        }
+        let (value, factor) =
+            (self.ir.ins().ishl(a.value, b.value), 2_i64.checked_pow(b.high.clamp(0, 63) as u32));
+        if let Some((low, high)) =
+            factor.and_then(|it| a.low.min(0).checked_mul(it).zip(a.high.max(0).checked_mul(it)))
+        {
+            return Integer { value, low, high };
+        } else if !self.is_lua() {
+            let restored = self.ir.ins().sshr(value, b.value);
+            let is_exact = self.ir.ins().icmp(IntCC::Equal, restored, a.value);
+            self.check(is_exact, "an integer passed 64 bits");
+        }
+        Integer::any(value)
+    }
+
+    pub(super) fn unary(&mut self, op: Op, operator: UnaryOp, dst: Reg, src: Reg) -> Reached {
+        let operand = self.register(src);
+        let [kinds, _] = self.kinds([operand; 2]);
+        let result = match (operator, kinds) {
+            (UnaryOp::Neg, Kinds { other: true, .. }) => {
+                let metamethod = (self.failures() == 0).then_some(Metamethod::Neg);
+                return self.overloaded(op, metamethod, dst, [operand; 2], [kinds; 2]);
+            }
+            _ if self.failures() > 1 => return self.interpret(op),
+            (UnaryOp::Neg, Kinds { integer: false, .. }) => {
+                let float = self.float(operand)?;
+                Val::Float(self.ir.ins().fneg(float))
+            }
+            (UnaryOp::Neg, Kinds { float: true, .. }) => {
+                let negated = |this: &mut Self, integer| {
+                    let zero = this.constant_integer(0);
+                    this.exact(BinaryOp::Sub, zero, integer)
+                };
+                self.on_either(operand, |this, float| this.ir.ins().fneg(float), negated)?
+            }
+            (_, Kinds { float: true, .. }) => return self.interpret(op),
+            (_, _) => {
+                let (integer, from) = (
+                    self.integer(operand, kinds.other)?,
+                    self.constant_integer(-i64::from(operator == UnaryOp::BitNot)),
+                );
+                Val::Int(self.exact(BinaryOp::Sub, from, integer))
+            }
+        };
+        self.set(self.slot(dst), result);
+        Ok(())
+    }
+
+    /// Applies `on_float` or `on_integer`, whichever kind of number `value` is.
+    pub(super) fn on_either(
+        &mut self,
+        value: Val<'gc>,
+        on_float: impl FnOnce(&mut Self, ir::Value) -> ir::Value,
+        on_integer: impl FnOnce(&mut Self, Integer) -> Integer,
+    ) -> Reached<Val<'gc>> {
+        match (value, self.type_of(value)) {
+            (_, kind) if kind.is_integer() => {
+                self.small(value).map(|integer| Val::Int(on_integer(self, integer)))
+            }
+            (Val::Boxed(boxed), kind) if !kind.is_known() => {
+                let (is_small, (meeting, result)) =
+                    (self.is_type(boxed, Type::Small), self.meeting(I64));
+                self.fork(is_small, |this| {
+                    let integer = Integer::small(this.offset(boxed, layout::INTEGER_BIAS as i64));
+                    let integer = on_integer(this, integer);
+                    let boxed = this.boxed(Val::Int(integer));
+                    this.jump(meeting, &[boxed]);
+                    Ok(Ended)
+                });
+                let (is_float, float) =
+                    (self.is_type(boxed, Type::Float), self.float_from_bits(boxed));
+                self.check(is_float, "a value was no number");
+                let float = on_float(self, float);
+                let bits = self.bits_from_float(float);
+                self.meet(meeting, &[bits]);
+                Ok(self.typed(result, Type::Present))
+            }
+            _ => self.float(value).map(|float| Val::Float(on_float(self, float))),
+        }
+    }
+
+    /// `math.floor` of a float.
+    pub(super) fn floor_to_integer(&mut self, float: ir::Value) -> Integer {
+        // Adding this leaves a whole number of up to 51 bits in the low bits of the sum.
+        const ALIGNMENT: f64 = (3_u64 << 51) as f64;
+        let (whole, alignment) = (self.ir.ins().floor(float), self.ir.ins().f64const(ALIGNMENT));
+        debug_assert_eq!(self.ir.func.dfg.value_type(whole), F64);
+        let aligned = self.ir.ins().fadd(whole, alignment);
+        let bits = self.bits_from_float(aligned);
+        let integer = self.offset(bits, ALIGNMENT.to_bits().wrapping_neg() as i64);
+        let biased = self.offset(integer, -(layout::INTEGER_BIAS as i64));
+        let is_small = self.is_type(biased, Type::Small);
+        self.check(is_small, "a float was too large to round quickly");
+        Integer::small(integer)
+    }
+}
+
+/// Bounds on `&`, `|` or `~` of `a` and `b`: the result needs no more bits than they do.
+fn bitwise_bounds(value: ir::Value, a: Integer, b: Integer) -> Integer {
+    let magnitude =
+        [a.low, a.high, b.low, b.high].into_iter().fold(0, |all, it| all | (it ^ it >> 63));
+    let high = u64::MAX.checked_shr(magnitude.leading_zeros()).unwrap_or(0) as i64;
+    Integer { value, low: if a.low.min(b.low) < 0 { !high } else { 0 }, high }
+}

@@ -1,0 +1,98 @@
+//! `==`, `<` and `<=`.
+
+use cranelift_codegen::ir::condcodes::FloatCC;
+use cranelift_codegen::ir::types::I8;
+use neyuki_compiler::bytecode::{Comparison, Src};
+
+use super::*;
+
+impl<'gc> Builder<'_, 'gc> {
+    /// Whether the comparison holds, unless the interpreter must tell.
+    pub(super) fn compare(
+        &mut self,
+        comparison: Comparison,
+        sources: [Src; 2],
+    ) -> Reached<Option<Val<'gc>>> {
+        let operands = sources.map(|src| self.operand(src));
+        let (kinds, failures) = (self.kinds(operands), self.failures());
+        let (on_integers, on_floats) = match comparison {
+            Comparison::Equal => (IntCC::Equal, FloatCC::Equal),
+            Comparison::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Comparison::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        };
+        if comparison == Comparison::Equal
+            && let Some(is_same) = self.identity(operands)
+        {
+            return Ok(Some(is_same));
+        }
+        let is_numeric = failures < 2 && kinds.iter().all(|kinds| !kinds.other);
+        Ok(Some(Val::Bool(if is_numeric && kinds.iter().all(|kinds| !kinds.float) {
+            let (a, b) = (self.integer(operands[0], false)?, self.integer(operands[1], false)?);
+            self.ir.ins().icmp(on_integers, a.value, b.value)
+        } else if is_numeric {
+            self.expect_narrow(operands)?;
+            let (a, b) =
+                (self.as_float(operands[0], kinds[0])?, self.as_float(operands[1], kinds[1])?);
+            self.ir.ins().fcmp(on_floats, a, b)
+        } else if failures > 2 || failures > 0 && kinds.iter().any(|kinds| kinds.other) {
+            return Ok(None);
+        } else {
+            let operands = operands.map(|operand| self.boxed(operand));
+            self.compare_any(comparison, on_integers, operands)
+        })))
+    }
+
+    /// Equality, if the operands' bits or types settle it.
+    fn identity(&mut self, [lhs, rhs]: [Val<'gc>; 2]) -> Option<Val<'gc>> {
+        let [left, right] = [lhs, rhs].map(|operand| self.type_of(operand));
+        let is_unique = |value: Val<'gc>, kind| {
+            value.constant().is_some_and(Draft::is_unique)
+                || matches!(kind, Type::Nil | Type::Bool | Type::Closure | Type::Native)
+        };
+        if left.is_known()
+            && right.is_known()
+            && left != right
+            && !(left.is_number() && right.is_number())
+        {
+            return Some(Val::Const(Value::FALSE));
+        } else if !is_unique(lhs, left) && !is_unique(rhs, right) {
+            return None;
+        } else if lhs.is_constant() && rhs.is_constant() {
+            return Some(Val::Const((lhs == rhs).into()));
+        }
+        let [lhs, rhs] = [lhs, rhs].map(|operand| self.boxed(operand));
+        Some(Val::Bool(self.ir.ins().icmp(IntCC::Equal, lhs, rhs)))
+    }
+
+    fn compare_any(
+        &mut self,
+        comparison: Comparison,
+        on_integers: IntCC,
+        [lhs, rhs]: [ir::Value; 2],
+    ) -> ir::Value {
+        let (meeting, holds) = self.meeting(I8);
+        let by_bits = self.ir.ins().icmp(on_integers, lhs, rhs);
+        if comparison == Comparison::Equal {
+            let [left, right] =
+                [lhs, rhs].map(|operand| self.shift_right(operand, layout::TAG_SHIFT));
+            let [left, right] = [left, right]
+                .map(|tag| self.offset(tag, -((layout::NIL >> layout::TAG_SHIFT) as i64)));
+            // Nil, a boolean or a short string equals nothing but itself.
+            let lowest = self.ir.ins().umin(left, right);
+            let has_unique = self.test(
+                IntCC::UnsignedLessThanOrEqual,
+                lowest,
+                (layout::SHORT_STRING - layout::NIL) >> layout::TAG_SHIFT,
+            );
+            self.divert(has_unique, true, meeting, &[by_bits]);
+        }
+        let both = self.ir.ins().band(lhs, rhs);
+        let are_integers = self.is_type(both, Type::Small);
+        self.divert(are_integers, true, meeting, &[by_bits]);
+        let arguments = [self.vm, lhs, rhs, self.word(comparison as u64), self.dialect()];
+        let answer = self.attempt(routine!(compare), &arguments);
+        let answer = self.test(IntCC::Equal, answer, Value::TRUE.to_bits());
+        self.meet(meeting, &[answer]);
+        holds
+    }
+}

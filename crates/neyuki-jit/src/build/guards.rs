@@ -1,0 +1,162 @@
+//! Guards, and the exits that they share.
+
+use neyuki_vm::tier::{Guard, Resumption};
+
+use super::*;
+
+/// A place that the interpreter can take over from, and what the stack lacks there.
+pub(super) struct Checkpoint<'gc> {
+    state: State<'gc>,
+    resumption: Resumption<'gc>,
+    /// Made for the first guard. It takes the guard's index.
+    exit: Option<Block>,
+}
+
+impl<'gc> Builder<'_, 'gc> {
+    /// Makes the current instruction the checkpoint, unless an earlier one still serves.
+    pub(super) fn checkpoint(&mut self) {
+        if self.state.checkpoint.is_none() {
+            self.checkpoint_at(self.frame.script, self.frame.index, self.frame.base);
+        }
+    }
+
+    pub(super) fn checkpoint_at(&mut self, script: Script<'gc>, index: usize, base: usize) {
+        let top = if let Open::Known { end, .. } = self.state.open {
+            Some(end as isize - ROOT as isize)
+        } else {
+            None
+        };
+        let resumption = Resumption { script, index, base: base - ROOT, top };
+        let (slots, objects) = (self.state.slots.clone(), self.state.objects.clone());
+        self.state.checkpoint = Some(self.checkpoints.len());
+        self.checkpoints.push(Checkpoint {
+            state: State { slots, objects, ..State::default() },
+            resumption,
+            exit: None,
+        });
+    }
+
+    /// Runs `work` with its guards put down to `trust`.
+    pub(super) fn trusting<T>(&mut self, trust: Trust, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.trust, trust);
+        let result = work(self);
+        self.trust = outer;
+        result
+    }
+
+    /// The block that a guard leaves by, and the index to pass it.
+    fn way_out(&mut self, reason: &'static str) -> (Block, ir::Value) {
+        let checkpoint =
+            self.state.checkpoint.expect("an instruction's guards precede its effects");
+        let exit = self.checkpoints[checkpoint].exit.unwrap_or_else(|| {
+            let (block, _) = self.meeting(I64);
+            self.ir.func.layout.set_cold(block);
+            block
+        });
+        self.checkpoints[checkpoint].exit = Some(exit);
+        let blame = match self.trust {
+            Trust::Closure => (self.frame.script, 0, self.trust),
+            trust => (self.frame.script, self.frame.index, trust),
+        };
+        let guard = self.draft.add_guard(Guard {
+            resumption: self.checkpoints[checkpoint].resumption,
+            blame,
+            reason,
+        });
+        (exit, self.word(guard as u64))
+    }
+
+    /// Leaves unless `condition` holds.
+    pub(super) fn check(&mut self, condition: ir::Value, reason: &'static str) {
+        let (exit, guard) = self.way_out(reason);
+        self.divert(condition, false, exit, &[guard]);
+    }
+
+    /// Leaves if `condition` holds.
+    pub(super) fn check_not(&mut self, condition: ir::Value, reason: &'static str) {
+        let (exit, guard) = self.way_out(reason);
+        self.divert(condition, true, exit, &[guard]);
+    }
+
+    pub(super) fn exit(&mut self, reason: &'static str) -> Ended {
+        let (exit, guard) = self.way_out(reason);
+        self.jump(exit, &[guard]);
+        Ended
+    }
+
+    /// A block that leaves, for guards that take several branches.
+    pub(super) fn exit_block(&mut self, reason: &'static str) -> Block {
+        let (current, block) = (self.current_block(), self.cold_block());
+        self.switch_to(block);
+        self.exit(reason);
+        self.switch_to(current);
+        block
+    }
+
+    /// Calls a routine that may refuse, and leaves if it does.
+    pub(super) fn attempt(&mut self, routine: u64, arguments: &[ir::Value]) -> ir::Value {
+        let result = self.call_routine(routine, arguments);
+        let is_refused = self.test(IntCC::Equal, result, layout::REFUSED);
+        self.check_not(is_refused, "an operation needed the interpreter");
+        result
+    }
+
+    /// Guards that `value` has the bits of `constant`.
+    pub(super) fn expect_constant(&mut self, value: Val<'gc>, constant: Val<'gc>) -> Reached {
+        const REASON: &str = "a value was another one";
+        match value {
+            _ if value == constant => {}
+            Val::Const(_) | Val::Word(_) | Val::Virtual(_) if constant.is_constant() => {
+                return Err(self.exit(REASON));
+            }
+            _ => {
+                let (actual, expected) = (self.boxed(value), self.boxed(constant));
+                let is_same = self.ir.ins().icmp(IntCC::Equal, actual, expected);
+                self.check(is_same, REASON);
+            }
+        }
+        Ok(())
+    }
+
+    /// As `expect_constant`, and the slot is known to hold the constant afterwards.
+    pub(super) fn expect_constant_in(&mut self, slot: usize, constant: Val<'gc>) -> Reached {
+        let value = self.get(slot);
+        self.expect_constant(value, constant)?;
+        let is_stored = matches!(self.state.slot(slot), Slot::Held { is_stored: true, .. });
+        self.put(slot, Slot::Held { value: constant, is_stored });
+        Ok(())
+    }
+
+    /// Leaves for a safepoint when one is due.
+    pub(super) fn tick(&mut self) -> Reached {
+        let goes_on = self.count_down();
+        self.trusting(Trust::Safepoint, |this| this.check(goes_on, "a safepoint was due"));
+        Ok(())
+    }
+
+    /// Returns `LEAVE` if that is the `status` of a call.
+    pub(super) fn pass_on_leave(&mut self, status: ir::Value) {
+        let must_leave = self.test(IntCC::Equal, status, layout::LEAVE);
+        self.divert(must_leave, true, self.leave, &[]);
+    }
+
+    /// Writes the code of the exits that guards lead to.
+    pub(super) fn finish_exits(&mut self) {
+        let (common, guard) = self.meeting(I64);
+        self.is_exiting = true;
+        for Checkpoint { state, exit, .. } in std::mem::take(&mut self.checkpoints) {
+            let Some(exit) = exit else { continue };
+            self.switch_to(exit);
+            self.state = state;
+            self.write_all_out();
+            self.jump(common, &[self.ir.func.dfg.block_params(exit)[0]]);
+        }
+        self.switch_to(common);
+        let unit = self.word(self.draft.address());
+        self.call_routine(routine!(exit), &[self.vm, self.base, unit, guard]);
+        self.meet(self.leave, &[]);
+        let status = self.word(layout::LEAVE);
+        self.ir.ins().return_(&[status]);
+        [common, self.leave].into_iter().for_each(|block| self.ir.func.layout.set_cold(block));
+    }
+}

@@ -1,0 +1,277 @@
+//! The standard functions that become inline code. Each covers the calls that the interpreter's
+//! own fast path does, and guards against the rest.
+
+use cranelift_codegen::ir::condcodes::FloatCC;
+use neyuki_vm::Metamethod;
+use neyuki_vm::native::Intrinsic;
+
+use super::calls::{Call, Guess};
+use super::fields::GUARDS;
+use super::returns::Destination;
+use super::state::Part;
+use super::*;
+
+impl<'gc> Builder<'_, 'gc> {
+    /// Does the work of a call of `intrinsic`, or returns false.
+    pub(super) fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        call: Call<'gc>,
+        count: usize,
+    ) -> Reached<bool> {
+        let (Delivery::To(destination), false) = (call.delivery, intrinsic == Intrinsic::None)
+        else {
+            return Ok(false);
+        };
+        let (function, arguments) =
+            (self.get(call.base - 2), self.get_all(call.base..call.base + count));
+        let iterator = function
+            .constant()
+            .and_then(Value::as_native)
+            .map(|native| Val::Const(native.bound(0)));
+        let results = match (intrinsic, &arguments[..], iterator) {
+            (Intrinsic::ProtectedCall, [_, ..], _) => {
+                return self.protected_call(call.base, destination, &arguments, Val::NIL);
+            }
+            (Intrinsic::HandledCall, [function, handler, rest @ ..], _) => {
+                self.expect(*handler, Type::Closure)?;
+                return self.protected_call(
+                    call.base,
+                    destination,
+                    &[&[*function], rest].concat(),
+                    *handler,
+                );
+            }
+            (Intrinsic::Ipairs, [table, ..], Some(iterator)) => {
+                self.expect(*table, Type::Table)?;
+                vec![iterator, *table, Val::Const(0.into())]
+            }
+            (Intrinsic::Pairs, [table, ..], Some(iterator)) => {
+                let address = self.address(*table, Type::Table)?;
+                self.expect_lack(*table, address, Metamethod::Pairs);
+                vec![iterator, *table, Val::NIL]
+            }
+            (Intrinsic::Assert, [condition, ..], _) => {
+                let holds = self.is_truthy(*condition);
+                let holds = self.condition(holds);
+                self.check(holds, "an assertion failed");
+                arguments
+            }
+            (Intrinsic::Select, [Val::Const(selector), rest @ ..], _) => {
+                match selector.as_small_integer() {
+                    Some(index @ 1..) => rest.iter().skip(index as usize - 1).copied().collect(),
+                    _ if selector.as_string().is_some_and(|it| *it == *b"#") => {
+                        vec![Val::Const((rest.len() as u32).into())]
+                    }
+                    _ => return Ok(false),
+                }
+            }
+            (Intrinsic::Insert, &[table, value], _) => {
+                self.append(table, value).map(|()| Vec::new())?
+            }
+            (Intrinsic::Type, &[value, ..], _) => vec![self.type_name(value)],
+            (Intrinsic::SetMetatable, &[table, metatable], _) => {
+                self.set_metatable(table, metatable).map(|()| vec![table])?
+            }
+            (Intrinsic::Floor, &[number, ..], _) if self.type_of(number).is_integer() => {
+                vec![Val::Int(self.small(number)?)]
+            }
+            (Intrinsic::Floor, &[number, ..], _) => {
+                let float = self.number(number)?;
+                vec![Val::Int(self.floor_to_integer(float))]
+            }
+            (Intrinsic::Abs, &[number, ..], _) => {
+                let magnitude = |this: &mut Self, it: Integer| Integer {
+                    value: this.ir.ins().iabs(it.value),
+                    low: 0,
+                    high: it.high.max(-it.low),
+                };
+                vec![self.on_either(number, |this, float| this.ir.ins().fabs(float), magnitude)?]
+            }
+            (Intrinsic::Sqrt, &[number, ..], _) => {
+                let (float, zero) = (self.number(number)?, self.ir.ins().f64const(0.0));
+                let is_real = self.ir.ins().fcmp(FloatCC::GreaterThanOrEqual, float, zero);
+                self.check(is_real, "a square root was not real");
+                vec![Val::Float(self.ir.ins().sqrt(float))]
+            }
+            (Intrinsic::Min | Intrinsic::Max, &[first, second], _) => {
+                vec![self.extreme(intrinsic == Intrinsic::Max, first, second)?]
+            }
+            (Intrinsic::Byte, &[string], _) => {
+                vec![Val::Int(self.byte_at(string, Val::Const(1.into()))?)]
+            }
+            (Intrinsic::Byte, &[string, position], _) => {
+                vec![Val::Int(self.byte_at(string, position)?)]
+            }
+            (Intrinsic::Sub, &[string, first, last], _) => {
+                vec![self.substring(string, first, last)?]
+            }
+            (Intrinsic::Sub, &[string, first], _) => {
+                vec![self.substring(string, first, Val::Const((-1).into()))?]
+            }
+            _ => return Ok(false),
+        };
+        self.deliver(destination, &results);
+        Ok(true)
+    }
+
+    /// `pcall`'s frame is at `base`, and `call` is the function and its arguments.
+    fn protected_call(
+        &mut self,
+        base: usize,
+        destination: Destination<'gc>,
+        call: &[Val<'gc>],
+        handler: Val<'gc>,
+    ) -> Reached<bool> {
+        if destination.is_protected {
+            return Ok(false);
+        }
+        let callee = base + layout::FIXED_HEADER;
+        self.set_header(callee, base, handler, call[0], layout::protected_link());
+        call[1..].iter().zip(callee..).for_each(|(argument, slot)| self.set(slot, *argument));
+        let delivery = Delivery::To(Destination { is_protected: true, ..destination });
+        let guess = match self.known_function(call[0]) {
+            Guess::Intrinsic(_) => Guess::Anything,
+            guess => guess,
+        };
+        self.call(Call { base: callee, count: Some(call.len() - 1), delivery }, guess)
+            .map(|()| true)
+    }
+
+    fn append(&mut self, object: Val<'gc>, value: Val<'gc>) -> Reached {
+        let (table, value) = (self.address(object, Type::Table)?, self.settled(value));
+        self.expect_lack(object, table, Metamethod::Len);
+        let border = self.border(table);
+        let (index, slow, done) = (self.offset(border, 1), self.cold_block(), self.block());
+        self.store_item(object, table, index, value, slow);
+        self.jump(done, &[]);
+        self.switch_to(slow);
+        self.assign_by_routine(object, Val::Int(Integer::small(index)), value, false);
+        self.meet(done, &[]);
+        self.state.checkpoint = None;
+        Ok(())
+    }
+
+    fn type_name(&mut self, value: Val<'gc>) -> Val<'gc> {
+        use neyuki_vm::Type as Named;
+        let known = match self.type_of(value) {
+            Type::Nil => Named::Nil,
+            Type::Bool => Named::Boolean,
+            Type::Small | Type::Integer | Type::Float => Named::Number,
+            Type::String => Named::String,
+            Type::Table => Named::Table,
+            Type::Closure | Type::Native => Named::Function,
+            Type::Any | Type::Present | Type::Cell => {
+                let (boxed, (meeting, name)) = (self.boxed(value), self.meeting(I64));
+                for (kind, named) in [
+                    (Type::Table, Named::Table),
+                    (Type::Float, Named::Number),
+                    (Type::Small, Named::Number),
+                    (Type::String, Named::String),
+                ] {
+                    let (is_kind, name) = (
+                        self.is_type(boxed, kind),
+                        self.boxed(Val::Const(self.cx.type_string(named).into())),
+                    );
+                    self.divert(is_kind, true, meeting, &[name]);
+                }
+                let other = self.call_routine(routine!(type_name), &[self.vm, boxed]);
+                self.meet(meeting, &[other]);
+                return self.typed(name, Type::String);
+            }
+        };
+        Val::Const(self.cx.type_string(known).into())
+    }
+
+    fn set_metatable(&mut self, table: Val<'gc>, metatable: Val<'gc>) -> Reached {
+        const REASON: &str = "a metatable needed more than a store";
+        self.expect_metatable(table, None)?;
+        let address = self.address(metatable, Type::Table)?;
+        let shape = self.load_u32(address, layout::SHAPE);
+        let may_finalize = self.has_any(shape, layout::shape_bit(Metamethod::Gc));
+        self.check_not(may_finalize, REASON);
+        let metatable = self.state.resolve(metatable);
+        if let Some(object) = self.state.virtual_object(table) {
+            object.metatable = metatable;
+            return Ok(());
+        }
+        let (owner, refused) = (self.address(table, Type::Table)?, self.exit_block(REASON));
+        self.require_plain_store(owner, GUARDS, metatable, refused);
+        self.store(address, owner, layout::METATABLE);
+        self.state.forget(table, |part| part == Part::Metatable);
+        self.state.note(table, Part::Metatable, metatable);
+        Ok(())
+    }
+
+    fn extreme(&mut self, is_max: bool, first: Val<'gc>, second: Val<'gc>) -> Reached<Val<'gc>> {
+        let kinds = [first, second].map(|it| self.type_of(it));
+        if kinds.iter().all(|kind| kind.is_integer()) {
+            let (a, b) = (self.integer(first, false)?, self.integer(second, false)?);
+            return Ok(Val::Int(match is_max {
+                true => Integer {
+                    value: self.ir.ins().smax(a.value, b.value),
+                    low: a.low.max(b.low),
+                    high: a.high.max(b.high),
+                },
+                false => Integer {
+                    value: self.ir.ins().smin(a.value, b.value),
+                    low: a.low.min(b.low),
+                    high: a.high.min(b.high),
+                },
+            }));
+        }
+        self.expect_narrow([first, second])?;
+        let (a, b) = (self.number(first)?, self.number(second)?);
+        let are_ordered = self.ir.ins().fcmp(FloatCC::Ordered, a, b);
+        self.check(are_ordered, "a number was NaN");
+        let is_second =
+            self.ir.ins().fcmp(if is_max { FloatCC::GreaterThan } else { FloatCC::LessThan }, b, a);
+        if kinds == [Type::Float; 2] {
+            return Ok(Val::Float(self.ir.ins().select(is_second, b, a)));
+        }
+        let [first, second] = [first, second].map(|value| self.boxed(value));
+        let chosen = self.ir.ins().select(is_second, second, first);
+        Ok(self.typed(chosen, Type::Present))
+    }
+
+    fn byte_at(&mut self, string: Val<'gc>, position: Val<'gc>) -> Reached<Integer> {
+        let ((bytes, length), position) =
+            (self.string_parts(string)?, self.integer(position, false)?);
+        let offset = if position.high < 0 {
+            self.ir.ins().iadd(length, position.value)
+        } else {
+            self.offset(position.value, -1)
+        };
+        let is_within = self.ir.ins().icmp(IntCC::UnsignedLessThan, offset, length);
+        self.check(is_within, "a position was outside its string");
+        let place = self.ir.ins().iadd(bytes, offset);
+        Ok(Integer { value: self.load_u8(place, 0), low: 0, high: u8::MAX.into() })
+    }
+
+    fn substring(
+        &mut self,
+        string: Val<'gc>,
+        first: Val<'gc>,
+        last: Val<'gc>,
+    ) -> Reached<Val<'gc>> {
+        let (bytes, length) = self.string_parts(string)?;
+        let (first, last) = (self.integer(first, false)?.value, self.integer(last, false)?.value);
+        let ((meeting, result), longer) = (self.meeting(I64), self.block());
+        let (is_one, offset) =
+            (self.ir.ins().icmp(IntCC::Equal, first, last), self.offset(first, -1));
+        self.divert(is_one, false, longer, &[]);
+        let is_within = self.ir.ins().icmp(IntCC::UnsignedLessThan, offset, length);
+        self.divert(is_within, false, longer, &[]);
+        let place = self.ir.ins().iadd(bytes, offset);
+        let byte = self.load_u8(place, 0);
+        let entry = self.element(self.vm, byte);
+        let made = self.load(entry, layout::BYTE_STRINGS);
+        let one = self.offset(made, layout::SHORT_STRING as i64);
+        self.divert(made, true, meeting, &[one]);
+        self.meet(longer, &[]);
+        let arguments = [self.vm, self.boxed(string), first, last];
+        let other = self.attempt(routine!(substring), &arguments);
+        self.meet(meeting, &[other]);
+        Ok(self.typed(result, Type::String))
+    }
+}

@@ -1,0 +1,263 @@
+//! Both kinds of `for`. `state` is the slot at which a loop's state starts.
+
+use cranelift_codegen::ir::condcodes::FloatCC;
+use cranelift_codegen::ir::types::F64;
+use neyuki_compiler::bytecode::{Count, Op, Target};
+use neyuki_vm::Metamethod;
+use neyuki_vm::native::Intrinsic;
+use neyuki_vm::tier::Form;
+use neyuki_vm::tier::layout::{CONTROL, CURSOR, POSITION, SUBJECT, VARIABLES};
+
+use super::*;
+
+impl<'gc> Builder<'_, 'gc> {
+    pub(super) fn prepare_count(&mut self, op: Op, state: usize, exit: Target) -> Reached {
+        if self.failures() > 0 || self.feedback().operands[0].other {
+            return self.interpret(op);
+        }
+        let mut parts = Vec::new();
+        for slot in state..state + 3 {
+            let value = self.get(slot);
+            let integer = self.small(value)?;
+            parts.push((if let Val::Int(_) = value { Val::Int(integer) } else { value }, integer));
+        }
+        let [(start, index), (_, limit), (_, step)] = parts[..] else {
+            unreachable!("there are three parts")
+        };
+        if step.low <= 0 && step.high >= 0 {
+            self.check(step.value, "a step was zero");
+        }
+        parts.iter().zip(state..).for_each(|((value, _), slot)| self.set(slot, *value));
+        self.set(state + 3, start);
+        let goes_on = self.is_within_limit(index.value, limit.value, step);
+        self.jump_when(Val::Bool(goes_on), false, exit, None)
+    }
+
+    fn is_within_limit(&mut self, index: ir::Value, limit: ir::Value, step: Integer) -> ir::Value {
+        let up = self.ir.ins().icmp(IntCC::SignedLessThanOrEqual, index, limit);
+        let down = self.ir.ins().icmp(IntCC::SignedGreaterThanOrEqual, index, limit);
+        self.by_direction(step, up, down)
+    }
+
+    fn by_direction(&mut self, step: Integer, up: ir::Value, down: ir::Value) -> ir::Value {
+        let is_upward = self.test(IntCC::SignedGreaterThan, step.value, 0);
+        if step.low >= 0 {
+            up
+        } else if step.high <= 0 {
+            down
+        } else {
+            self.ir.ins().select(is_upward, up, down)
+        }
+    }
+
+    pub(super) fn count(&mut self, op: Op, state: usize, body: Target) -> Reached {
+        let [index, limit, step] = [0, 1, 2].map(|offset| self.get(state + offset));
+        let (form, failures) = (self.feedback().form, self.failures());
+        let (next, goes_on) = if failures > 1 {
+            return self.interpret(op);
+        } else if failures > 0 || self.type_of(step) == Type::Float {
+            let (index, limit, step, zero) = (
+                self.float(index)?,
+                self.float(limit)?,
+                self.float(step)?,
+                self.ir.ins().f64const(0.0),
+            );
+            let next = self.ir.ins().fadd(index, step);
+            let [is_upward, up, down] = [
+                (FloatCC::GreaterThan, step, zero),
+                (FloatCC::LessThanOrEqual, next, limit),
+                (FloatCC::GreaterThanOrEqual, next, limit),
+            ]
+            .map(|(condition, a, b)| self.ir.ins().fcmp(condition, a, b));
+            (Val::Float(next), self.ir.ins().select(is_upward, up, down))
+        } else {
+            let (index, mut step) = (self.small(index)?, self.small(step)?);
+            if form != Form::Any && step.low < 0 && step.high > 0 {
+                let is_upward = self.test(IntCC::SignedGreaterThan, step.value, 0);
+                if form == Form::Upward {
+                    self.check(is_upward, "a loop counted down");
+                    step.low = 1;
+                } else {
+                    self.check_not(is_upward, "a loop counted up");
+                    step.high = 0;
+                }
+            }
+            let next = self.ir.ins().iadd(index.value, step.value);
+            if form != Form::Any || self.type_of(limit) == Type::Small {
+                // An index within a small limit is small, and one past it is dead.
+                let limit = self.small(limit)?;
+                (Val::Int(Integer::small(next)), self.is_within_limit(next, limit.value, step))
+            } else {
+                let next = self.small(Val::Int(Integer::any(next)))?;
+                let (at, limit) =
+                    (self.ir.ins().fcvt_from_sint(F64, next.value), self.number(limit)?);
+                let [up, down] = [FloatCC::LessThanOrEqual, FloatCC::GreaterThanOrEqual]
+                    .map(|it| self.ir.ins().fcmp(it, at, limit));
+                (Val::Int(next), self.by_direction(step, up, down))
+            }
+        };
+        self.fork(goes_on, |this| {
+            [state, state + 3].into_iter().for_each(|slot| this.set(slot, next));
+            Ok(this.go_to(body.0 as usize))
+        });
+        Ok(())
+    }
+
+    pub(super) fn prepare_iteration(&mut self, op: Op, state: usize, call: Target) -> Reached {
+        let (script, iterator) = (self.frame.script, self.get(state));
+        let calls_closure = matches!(
+            script.feedback(self.cx, call.0 as usize).form,
+            Form::OneFunction | Form::Closures
+        );
+        let is_ipairs = iterator
+            .constant()
+            .and_then(Value::as_native)
+            .is_some_and(|it| it.info().intrinsic == Intrinsic::NextIndex);
+        if self.failures() > 1 {
+            return self.interpret(op);
+        } else if self.failures() == 0 && (is_ipairs || calls_closure) {
+            self.expect(iterator, if is_ipairs { Type::Native } else { Type::Closure })?;
+            match self.is_lua() {
+                true => self.expect_constant_in(state + POSITION, Val::NIL)?,
+                false => self.set(state + POSITION, Val::Const(1.into())),
+            }
+            self.set(state + CURSOR, if is_ipairs { Val::Const(Value::TRUE) } else { Val::NIL });
+        } else {
+            let address = self.write_state_out(state);
+            let arguments = [address, self.dialect()];
+            self.attempt(routine!(prepare_iteration), &arguments);
+            self.reread(&[state + SUBJECT, state + POSITION, state + CURSOR]);
+        }
+        Err(self.go_to(call.0 as usize))
+    }
+
+    /// Puts a loop's state on the stack for a routine, and gives its address.
+    fn write_state_out(&mut self, state: usize) -> ir::Value {
+        (state..state + VARIABLES).for_each(|slot| self.write_out(slot));
+        self.checkpoint();
+        self.slot_address(state)
+    }
+
+    /// Notes that a routine has written `slots`.
+    fn reread(&mut self, slots: &[usize]) {
+        slots.iter().for_each(|slot| self.put(*slot, Slot::Stored(Type::Any)));
+        self.state.checkpoint = None;
+    }
+
+    pub(super) fn iterate(&mut self, op: Op, state: usize, vars: u16) -> Reached {
+        let (form, index) = (self.feedback().form, self.frame.index);
+        let body =
+            self.frame.script.function().code[index + 1].jump_target().expect("`IterLoop` follows");
+        match form {
+            _ if self.failures() > 1
+                || vars > 2
+                    && matches!(form, Form::Any | Form::Indices | Form::Entries | Form::Sorted) =>
+            {
+                self.interpret(op)?
+            }
+            Form::Indices if self.failures() == 0 => return self.next_index(state, body),
+            Form::OneFunction | Form::Closures | Form::OneIntrinsic => {
+                self.expect_constant_in(state + CURSOR, Val::NIL)?;
+                for (to, from) in [(0, 0), (2, SUBJECT), (3, CONTROL)] {
+                    let value = self.get(state + from);
+                    self.set(state + VARIABLES + to, value);
+                }
+                self.call_from_here(state + VARIABLES, Some(2), Count::Fixed(vars))?;
+            }
+            _ => {
+                if form == Form::Sorted && self.failures() == 0 {
+                    self.next_item(state, vars, body)?;
+                }
+                let arguments = [self.vm, self.write_state_out(state), self.word(vars.into())];
+                self.attempt(routine!(advance), &arguments);
+                self.reread(
+                    &[POSITION, CURSOR, VARIABLES, VARIABLES + 1].map(|offset| state + offset),
+                );
+            }
+        }
+        // The fast forms skip the `IterLoop`, which may therefore seem never to have run.
+        self.frame.index += 1;
+        self.iterate_again(state, body)?;
+        Err(self.go_to(index + 2))
+    }
+
+    pub(super) fn iterate_again(&mut self, state: usize, body: Target) -> Reached {
+        let first = self.get(state + VARIABLES);
+        self.set(state + CONTROL, first);
+        let has_ended = self.has_type(first, Type::Nil);
+        self.jump_when(has_ended, false, body, Some((first, (false, Type::Present))))
+    }
+
+    /// Goes to the loop's body with the item at `index`, if the array part has one.
+    fn visit_item(
+        &mut self,
+        table: ir::Value,
+        index: ir::Value,
+        body: Target,
+        set_up: impl FnOnce(&mut Self, Val<'gc>, Val<'gc>),
+    ) {
+        let absent = self.block();
+        let place = self.item_place_or(table, index, absent).1;
+        let item = self.load(place, 0);
+        let is_present = self.is_type(item, Type::Present);
+        self.fork(is_present, |this| {
+            this.learn(Val::Boxed(item), Type::Present);
+            set_up(this, Val::Int(Integer::unsigned(index)), Val::Boxed(item));
+            Ok(this.go_to(body.0 as usize))
+        });
+        self.meet(absent, &[]);
+    }
+
+    fn next_index(&mut self, state: usize, body: Target) -> Reached {
+        self.expect_constant_in(state + CURSOR, Val::Const(Value::TRUE))?;
+        let (subject, control) = (self.get(state + SUBJECT), self.get(state + CONTROL));
+        let (table, last) = (self.address(subject, Type::Table)?, self.small(control)?);
+        let index = self.offset(last.value, 1);
+        self.visit_item(table, index, body, |this, key, item| {
+            [(CONTROL, key), (VARIABLES, key), (VARIABLES + 1, item)]
+                .into_iter()
+                .for_each(|(offset, value)| this.set(state + offset, value));
+        });
+        // The loop ends at a hole in the array part, or just past the border.
+        let (items, border) = (self.load(table, layout::ITEMS), self.border(table));
+        let capacity = self.load_u32(items, layout::CAPACITY);
+        let (is_hole, is_past) = (
+            self.ir.ins().icmp(IntCC::UnsignedLessThan, index, capacity),
+            self.ir.ins().icmp(IntCC::Equal, last.value, border),
+        );
+        let has_ended = self.ir.ins().bor(is_hole, is_past);
+        self.check(has_ended, "an item was outside the array part");
+        self.expect_lack(subject, table, Metamethod::Index);
+        Err(self.go_to(self.frame.index + 2))
+    }
+
+    /// The step of a sorted walk that is still among the items. Any other falls through.
+    fn next_item(&mut self, state: usize, vars: u16, body: Target) -> Reached {
+        let [iterator, subject, position, cursor] =
+            [0, SUBJECT, POSITION, CURSOR].map(|offset| self.get(state + offset));
+        let (table, index, cursor) =
+            (self.address(subject, Type::Table)?, self.small(position)?.value, self.boxed(cursor));
+        let gives_values =
+            if vars == 1 { self.has_type(iterator, Type::Table) } else { Val::Const(Value::FALSE) };
+        let (gives_values, elsewhere) = (self.condition(gives_values), self.block());
+        let (is_among_items, border) =
+            (self.test(IntCC::Equal, cursor, Value::FALSE.to_bits()), self.border(table));
+        self.divert(is_among_items, false, elsewhere, &[]);
+        let is_within = self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, index, border);
+        self.divert(is_within, false, elsewhere, &[]);
+        self.visit_item(table, index, body, |this, key, item| {
+            let first = if vars == 1 {
+                let [item, key] = [item, key].map(|value| this.boxed(value));
+                Val::Boxed(this.ir.ins().select(gives_values, item, key))
+            } else {
+                key
+            };
+            let next = Val::Int(Integer::small(this.offset(index, 1)));
+            [(CONTROL, first), (POSITION, next), (VARIABLES, first), (VARIABLES + 1, item)]
+                .into_iter()
+                .for_each(|(offset, value)| this.set(state + offset, value));
+        });
+        self.meet(elsewhere, &[]);
+        Ok(())
+    }
+}

@@ -1,0 +1,402 @@
+//! Translates a function's bytecode to Cranelift's IR.
+//!
+//! The bytecode is run abstractly, in one pass, on a [`State`] that says what each slot of the VM's
+//! stack would hold. Values stay in machine registers, unboxed where their type is known, and are
+//! written to the stack only before a call that could look, or on the way out. An inlined call's
+//! frame, its header too, is just more such slots, so it needs no rebuilding.
+//!
+//! - **Guesses** come from the interpreter's feedback. A guard that fails leaves at the last
+//!   *checkpoint*, the first instruction since the last side effect, and the interpreter repeats
+//!   the work since. Many guards thus share one exit, which need not know their temporaries.
+//! - **Objects** start out *virtual*, as a list of values, and are allocated only once something
+//!   else could see them.
+//! - **Loops** assume what their header is entered with. If a backward edge disagrees, the
+//!   assumption is widened and the pass starts again.
+//! - **Anything unusual** is left to the VM's own routines, at worst to one step of the
+//!   interpreter, so the language's meaning is not repeated here.
+
+mod arithmetic;
+mod calls;
+mod comparisons;
+mod emit;
+mod fields;
+mod flow;
+mod guards;
+mod instructions;
+mod intrinsics;
+mod items;
+mod iteration;
+mod loops;
+mod merge;
+mod objects;
+mod returns;
+mod state;
+mod value;
+mod variables;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self, Block, InstBuilder};
+use cranelift_codegen::isa::CallConv;
+use foldhash::HashMap;
+use neyuki_vm::tier::{Draft, Feedback, Script, Trust, layout, routines};
+use neyuki_vm::{Cx, Value};
+
+use emit::routine;
+use flow::Flow;
+use guards::Checkpoint;
+use loops::{Header, Hints};
+use merge::Edge;
+use returns::Delivery;
+use state::{Open, Slot, State};
+use value::{Integer, Type, Val};
+
+/// The slot of the compiled function's first register. Its function and link lie below.
+const ROOT: usize = 2;
+/// How many arguments a call passes in machine registers.
+const REGISTER_ARGUMENTS: usize = 3;
+const MAX_PASSES: usize = 12;
+
+pub struct Translation {
+    pub function: ir::Function,
+    /// How many slots it uses, from its base.
+    pub slots: usize,
+    /// How many bytecode instructions went into it.
+    pub instructions: usize,
+}
+
+/// Control does not get past this point.
+struct Ended;
+
+type Reached<T = ()> = Result<T, Ended>;
+
+struct Builder<'a, 'gc> {
+    ir: FuncCursor<'a>,
+    draft: &'a mut Draft<'gc>,
+    cx: Cx<'gc>,
+    hints: &'a mut Hints,
+    flows: &'a mut HashMap<u64, Option<Rc<Flow>>>,
+    vm: ir::Value,
+    /// The address of slot [`ROOT`].
+    base: ir::Value,
+    state: State<'gc>,
+    frame: Frame<'gc>,
+    /// The frames that the current one is inlined into.
+    callers: Vec<Frame<'gc>>,
+    /// What a failed guard is put down to, besides the current instruction.
+    trust: Trust,
+    /// What holds for a value wherever it is available.
+    types: HashMap<ir::Value, Type>,
+    addresses: HashMap<ir::Value, ir::Value>,
+    signatures: HashMap<usize, ir::SigRef>,
+    checkpoints: Vec<Checkpoint<'gc>>,
+    /// The blocks that the loops' entries start in.
+    entries: Vec<Block>,
+    /// The block that returns `LEAVE`.
+    leave: Block,
+    /// Whether the code is an exit's, where size counts and speed does not.
+    is_exiting: bool,
+    objects_made: usize,
+    slots_used: usize,
+    instructions: usize,
+}
+
+/// One function being translated.
+struct Frame<'gc> {
+    script: Script<'gc>,
+    flow: Rc<Flow>,
+    /// The slot of the first register.
+    base: usize,
+    /// The slots of the extra arguments, if they are known.
+    varargs: Option<Range<usize>>,
+    /// The base that the caller made, which for a variadic function is not its own.
+    called_at: usize,
+    delivery: Delivery<'gc>,
+    index: usize,
+    /// The edges into the blocks that are still to come, by first instruction.
+    pending: HashMap<usize, Vec<Edge<'gc>>>,
+    headers: HashMap<usize, Header<'gc>>,
+    returns: Vec<Edge<'gc>>,
+}
+
+impl<'gc> Frame<'gc> {
+    fn new(script: Script<'gc>, flow: Rc<Flow>, base: usize, delivery: Delivery<'gc>) -> Self {
+        let (pending, headers, returns) = Default::default();
+        Self {
+            script,
+            flow,
+            base,
+            varargs: None,
+            called_at: base,
+            delivery,
+            index: 0,
+            pending,
+            headers,
+            returns,
+        }
+    }
+}
+
+/// Translates the function of `draft`, or says why not.
+pub fn translate(draft: &mut Draft, convention: CallConv) -> Result<Translation, &'static str> {
+    let (mut hints, mut flows) = (Hints::default(), HashMap::default());
+    let flow = Rc::new(Flow::of(draft.script().function()).ok_or("it is too large")?);
+    for _ in 0..MAX_PASSES {
+        draft.restart();
+        let mut function = ir::Function::new();
+        function.signature = emit::signature(convention, 3 + REGISTER_ARGUMENTS);
+        let (slots, instructions) =
+            Builder::new(&mut function, draft, &mut hints, &mut flows, flow.clone()).build();
+        if !hints.take_changed() {
+            return Ok(Translation { function, slots, instructions });
+        }
+    }
+    Err("the types in its loops do not settle")
+}
+
+impl<'a, 'gc> Builder<'a, 'gc> {
+    fn new(
+        function: &'a mut ir::Function,
+        draft: &'a mut Draft<'gc>,
+        hints: &'a mut Hints,
+        flows: &'a mut HashMap<u64, Option<Rc<Flow>>>,
+        flow: Rc<Flow>,
+    ) -> Self {
+        let (start, leave) = (function.dfg.make_block(), function.dfg.make_block());
+        let parameters =
+            [(); 3 + REGISTER_ARGUMENTS].map(|()| function.dfg.append_block_param(start, I64));
+        function.layout.append_block(start);
+        Self {
+            ir: FuncCursor::new(function).at_bottom(start),
+            cx: draft.cx(),
+            frame: Frame::new(draft.script(), flow, ROOT, Delivery::Root),
+            draft,
+            hints,
+            flows,
+            vm: parameters[1],
+            base: parameters[0],
+            state: State::default(),
+            callers: Vec::new(),
+            trust: Trust::Operands,
+            types: HashMap::default(),
+            addresses: HashMap::default(),
+            signatures: HashMap::default(),
+            checkpoints: Vec::new(),
+            entries: Vec::new(),
+            leave,
+            is_exiting: false,
+            objects_made: 0,
+            slots_used: 0,
+            instructions: 0,
+        }
+    }
+
+    /// Returns the numbers of slots used and of instructions translated.
+    fn build(mut self) -> (usize, usize) {
+        let parameters = self.ir.func.dfg.block_params(self.current_block()).to_vec();
+        let (selector, arguments) = (parameters[2], &parameters[3..]);
+        let is_call = self.test(IntCC::SignedGreaterThanOrEqual, selector, 0);
+        let function = self.frame.script.function();
+        if function.is_variadic {
+            let params = self.word(function.params.into());
+            let given = self.ir.ins().smax(selector, params);
+            let bytes = self.shift_left(given, 3);
+            let inner = self.ir.ins().iadd(parameters[0], bytes);
+            let inner = self.offset(inner, 8 * layout::FIXED_HEADER as i64);
+            self.base = self.ir.ins().select(is_call, inner, parameters[0]);
+        }
+        let (call, loops, check, body) = (self.block(), self.block(), self.block(), self.block());
+        if self.frame.flow.has_loops() {
+            self.branch(is_call, call, loops);
+        } else {
+            self.jump(call, &[]);
+        }
+        self.switch_to(call);
+        self.jump(check, &[]);
+
+        self.switch_to(body);
+        if self.start_call(parameters[0], selector, arguments).is_ok() {
+            self.translate_frame();
+        }
+        self.finish_exits();
+        self.switch_to(check);
+        self.check_stack(&parameters, body);
+        if self.frame.flow.has_loops() {
+            self.switch_to(loops);
+            self.choose_entry(selector);
+        }
+        (self.slots_used - ROOT, self.instructions)
+    }
+
+    /// Leaves the call to the interpreter unless all the slots fit.
+    fn check_stack(&mut self, parameters: &[ir::Value], body: Block) {
+        let (end, limit) = (self.slot_address(self.slots_used), self.load(self.vm, layout::LIMIT));
+        let (fits, overflow) =
+            (self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit), self.cold_block());
+        self.branch(fits, body, overflow);
+        self.switch_to(overflow);
+        let status = self.call_routine(routine!(call_interpreted), parameters);
+        self.ir.ins().return_(&[status]);
+    }
+
+    fn choose_entry(&mut self, selector: ir::Value) {
+        let entries = std::mem::take(&mut self.entries);
+        for (index, entry) in entries.into_iter().enumerate() {
+            let (is_chosen, other) =
+                (self.test(IntCC::Equal, selector, !(index as u64)), self.block());
+            self.branch(is_chosen, entry, other);
+            self.switch_to(other);
+        }
+        self.ir.ins().trap(ir::TrapCode::unwrap_user(1));
+    }
+
+    /// Sets up the state at the function's first instruction.
+    fn start_call(
+        &mut self,
+        called_at: ir::Value,
+        count: ir::Value,
+        arguments: &[ir::Value],
+    ) -> Reached {
+        let function = self.frame.script.function();
+        self.enter_root_frame();
+        for index in 0..usize::from(function.params) {
+            let argument = arguments.get(index).copied().unwrap_or_else(|| {
+                let is_given = self.test(IntCC::SignedGreaterThan, count, index as u64);
+                let (given, nil) = (self.load(called_at, 8 * index as i32), self.word(layout::NIL));
+                self.ir.ins().select(is_given, given, nil)
+            });
+            self.set(ROOT + index, Val::Boxed(argument));
+        }
+        if function.is_variadic {
+            self.start_variadic_frame(called_at, arguments);
+        }
+        self.checkpoint();
+        self.specialise_closure()?;
+        // A function that calls nothing and has no loop is over soon enough without a safepoint.
+        if self.frame.flow.has_calls() { self.tick() } else { Ok(()) }
+    }
+
+    /// A state in which nothing is known but that the frame is this function's.
+    fn enter_root_frame(&mut self) {
+        self.state = State::default();
+        self.put(0, Slot::Stored(Type::Closure));
+        (1..ROOT + usize::from(self.frame.script.function().frame_size))
+            .for_each(|slot| self.put(slot, Slot::Stored(Type::Any)));
+    }
+
+    fn start_variadic_frame(&mut self, called_at: ir::Value, arguments: &[ir::Value]) {
+        let params = usize::from(self.frame.script.function().params);
+        let nil = self.word(layout::NIL);
+        for index in 0..params.max(REGISTER_ARGUMENTS) {
+            self.store(
+                if index < params { nil } else { arguments[index] },
+                called_at,
+                8 * index as i32,
+            );
+        }
+        let bytes = self.ir.ins().isub(self.base, called_at);
+        let header = [
+            self.word(0),
+            self.shift_right(bytes, 3),
+            self.load(called_at, -16),
+            self.word(layout::variadic_link()),
+        ];
+        for (word, offset) in header.into_iter().zip([-32, -24, -16, -8]) {
+            self.store(word, self.base, offset);
+        }
+    }
+
+    /// If the function has only ever had one closure, its variables are known.
+    fn specialise_closure(&mut self) -> Reached {
+        let script = self.frame.script;
+        let is_worthwhile =
+            !script.function().upvalues.is_empty() && script.failures(0, Trust::Closure) == 0;
+        if let Some(closure) = script.only_closure().filter(|_| is_worthwhile) {
+            self.trusting(Trust::Closure, |this| this.expect_constant_in(0, Val::Const(closure)))?;
+        }
+        Ok(())
+    }
+
+    /// Translates the current frame's blocks, starting from the current state.
+    fn translate_frame(&mut self) {
+        let (flow, start) = (self.frame.flow.clone(), self.edge());
+        self.slots_used = self
+            .slots_used
+            .max(self.frame.base + usize::from(self.frame.script.function().frame_size));
+        self.frame.pending.insert(0, vec![start]);
+        for block in flow.blocks() {
+            let edges = self.frame.pending.remove(&block.start).unwrap_or_default();
+            // A block that ends early has dealt with its successors.
+            self.translate_block(block.clone(), edges).ok();
+        }
+    }
+
+    fn translate_block(
+        &mut self,
+        instructions: Range<usize>,
+        mut edges: Vec<Edge<'gc>>,
+    ) -> Reached {
+        self.frame.index = instructions.start;
+        edges.iter_mut().for_each(|edge| self.frame.forget_dead(&mut edge.state));
+        self.merge(edges)?;
+        if self.callers.is_empty() && self.frame.flow.loop_at(instructions.start).is_some() {
+            self.start_loop()?;
+        }
+        for index in instructions.clone() {
+            self.frame.index = index;
+            self.frame.forget_dead(&mut self.state);
+            self.checkpoint();
+            if !self.frame.script.has_run(index) {
+                return Err(self.exit("code ran for the first time"));
+            }
+            self.instructions += 1;
+            self.translate_instruction(self.frame.script.function().code[index])?;
+        }
+        Err(self.go_to(instructions.end))
+    }
+
+    /// Ends the current path with an edge to instruction `index`.
+    fn go_to(&mut self, index: usize) -> Ended {
+        if self.frame.flow.is_backward(self.frame.index, index) {
+            let source = std::mem::replace(&mut self.frame.index, index);
+            self.repeat_loop().ok();
+            self.frame.index = source;
+        } else {
+            let edge = self.edge();
+            self.frame.pending.entry(index).or_default().push(edge);
+        }
+        Ended
+    }
+
+    /// Runs `taken` on the path where `condition` holds, which it must end, and goes on where not.
+    fn fork(&mut self, condition: ir::Value, taken: impl FnOnce(&mut Self) -> Reached<Ended>) {
+        let (yes, no, state) = (self.block(), self.block(), self.state.clone());
+        self.branch(condition, yes, no);
+        self.switch_to(yes);
+        taken(self).ok();
+        self.state = state;
+        self.switch_to(no);
+    }
+
+    fn feedback(&self) -> Feedback<'gc> {
+        self.frame.script.feedback(self.cx, self.frame.index)
+    }
+
+    /// How often guesses about the current instruction's operands have been wrong.
+    fn failures(&self) -> u8 {
+        self.frame.script.failures(self.frame.index, Trust::Operands)
+    }
+
+    fn is_lua(&self) -> bool {
+        self.frame.script.dialect().is_lua()
+    }
+
+    /// The dialect, as routines take it.
+    fn dialect(&mut self) -> ir::Value {
+        self.word(self.is_lua().into())
+    }
+}

@@ -1,0 +1,262 @@
+//! Virtual objects, and allocating them.
+
+use neyuki_vm::tier::TableShape;
+use neyuki_vm::tier::layout::Allocation;
+
+use super::state::Part;
+use super::*;
+
+/// An object that nothing but the native code has seen.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Object<'gc> {
+    pub kind: Kind<'gc>,
+    /// The fields, the items, the cell's value or the closure's cells.
+    pub parts: Vec<Val<'gc>>,
+    pub metatable: Val<'gc>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind<'gc> {
+    /// A table of fields, with room for `capacity` of them.
+    Record {
+        shape: TableShape,
+        capacity: usize,
+    },
+    /// A table of items, the last of which is not nil.
+    Array,
+    Cell,
+    Closure(Script<'gc>, Allocation),
+}
+
+impl Kind<'_> {
+    pub fn value_type(self) -> Type {
+        match self {
+            Self::Record { .. } | Self::Array => Type::Table,
+            Self::Cell => Type::Cell,
+            Self::Closure(..) => Type::Closure,
+        }
+    }
+}
+
+impl<'gc> State<'gc> {
+    pub fn object(&self, id: usize) -> &Object<'gc> {
+        let found = self.objects.iter().find(|(known, _)| *known == id);
+        found
+            .and_then(|(_, object)| object.as_ref().ok())
+            .expect("a resolved value is still virtual")
+    }
+
+    /// The object behind `value`, if that is virtual.
+    pub fn virtual_object(&mut self, value: Val<'gc>) -> Option<&mut Object<'gc>> {
+        let Val::Virtual(id) = value else { return None };
+        self.objects.iter_mut().find(|(known, _)| *known == id)?.1.as_mut().ok()
+    }
+
+    /// Resolves every value, and drops the objects that no slot leads to.
+    pub fn tidy_objects(&mut self) {
+        if self.objects.is_empty() {
+            return;
+        }
+        let old = State { objects: std::mem::take(&mut self.objects), ..State::default() };
+        let mut reached = Vec::new();
+        let visit = |value: &mut Val<'gc>, reached: &mut Vec<usize>| {
+            *value = old.resolve(*value);
+            if let Val::Virtual(id) = *value
+                && !reached.contains(&id)
+            {
+                reached.push(id);
+            }
+        };
+        for slot in &mut self.slots {
+            if let Slot::Held { value, .. } = slot {
+                visit(value, &mut reached);
+            }
+        }
+        while let Some(&id) = reached.get(self.objects.len()) {
+            let mut object = old.object(id).clone();
+            object
+                .parts
+                .iter_mut()
+                .chain([&mut object.metatable])
+                .for_each(|part| visit(part, &mut reached));
+            self.objects.push((id, Ok(object)));
+        }
+        // Whatever a real object holds has been allocated.
+        self.memory.iter_mut().for_each(|(.., content)| *content = old.resolve(*content));
+    }
+}
+
+impl<'gc> Builder<'_, 'gc> {
+    pub(super) fn new_object(&mut self, kind: Kind<'gc>, parts: Vec<Val<'gc>>) -> Val<'gc> {
+        self.objects_made += 1;
+        self.state
+            .objects
+            .push((self.objects_made, Ok(Object { kind, parts, metatable: Val::NIL })));
+        Val::Virtual(self.objects_made)
+    }
+
+    /// Allocates a virtual object, with all that it holds. No collection can come before it is
+    /// filled in, and a new object needs no barrier.
+    pub(super) fn allocate(&mut self, id: usize) -> Val<'gc> {
+        let Object { kind, parts, metatable } = self.state.object(id).clone();
+        let allocation = match kind {
+            Kind::Record { shape, capacity } => {
+                Allocation::record(shape, capacity.saturating_sub(parts.len()))
+            }
+            Kind::Array => Allocation::array(parts.len()),
+            Kind::Cell => Allocation::cell(),
+            Kind::Closure(_, allocation) => allocation,
+        };
+        let address = self.bump(allocation);
+        let object = self.object_at(address, kind.value_type());
+        self.state
+            .objects
+            .iter_mut()
+            .filter(|(known, _)| *known == id)
+            .for_each(|(_, it)| *it = Err(object));
+        match kind {
+            Kind::Record { shape, .. } => {
+                self.fill_table(object, address, metatable, None);
+                self.state.note(object, Part::Shape, Val::Word(shape.to_bits()));
+                for (slot, field) in parts.into_iter().enumerate() {
+                    self.store_value(field, address, layout::TABLE_SIZE + 8 * slot as i32);
+                    self.state.note(object, Part::Field(slot), field);
+                }
+            }
+            Kind::Array => self.fill_array(object, address, metatable, &parts, allocation.size),
+            Kind::Cell => {
+                self.store_value(parts[0], address, layout::CONTENT);
+                self.state.note(object, Part::Content, parts[0]);
+            }
+            Kind::Closure(script, _) => self.fill_closure(address, script, &parts),
+        }
+        object
+    }
+
+    fn bump(&mut self, Allocation { size, run, header }: Allocation) -> ir::Value {
+        let call = |this: &mut Self, routine| {
+            let size = this.word(size as u64);
+            this.call_routine(routine, &[this.vm, size])
+        };
+        let address = if self.is_exiting {
+            call(self, routine!(allocate))
+        } else {
+            let (cell, end) = (self.load(self.vm, run), self.load(self.vm, run + 8));
+            // If the run is empty, the routine replaces it without a look at it.
+            let next = self.offset(cell, size as i64);
+            self.store(next, self.vm, run);
+            let has_room = self.ir.ins().icmp(IntCC::NotEqual, cell, end);
+            self.unless_rare(has_room, cell, |this| call(this, routine!(refill)))
+        };
+        self.store_value(Val::Word(header), address, 0);
+        address
+    }
+
+    /// The address of an object whose type has been established, or null for nil.
+    pub(super) fn known_address(&mut self, value: Val<'gc>, kind: Type) -> ir::Value {
+        if value == Val::NIL {
+            return self.word(0);
+        }
+        let boxed = self.boxed(value);
+        let value = if value.is_constant() { value } else { Val::Boxed(boxed) };
+        self.learn(value, kind);
+        self.address(value, kind).ok().expect("the type has been established")
+    }
+
+    fn fill_table(
+        &mut self,
+        table: Val<'gc>,
+        address: ir::Value,
+        metatable: Val<'gc>,
+        items: Option<ir::Value>,
+    ) {
+        let [no_items, no_hash] = layout::empty_parts();
+        let words = [
+            (self.known_address(metatable, Type::Table), layout::METATABLE),
+            (self.offset(address, layout::TABLE_SIZE.into()), layout::FIELDS),
+            (items.unwrap_or_else(|| self.word(no_items)), layout::ITEMS),
+            (self.word(no_hash), layout::HASH),
+        ];
+        words.into_iter().for_each(|(word, offset)| self.store(word, address, offset));
+        self.state.note(table, Part::Metatable, metatable);
+    }
+
+    fn fill_array(
+        &mut self,
+        table: Val<'gc>,
+        address: ir::Value,
+        metatable: Val<'gc>,
+        items: &[Val<'gc>],
+        size: usize,
+    ) {
+        let first = layout::TABLE_SIZE - layout::CAPACITY;
+        let (start, capacity) = (self.offset(address, first.into()), (size - first as usize) / 8);
+        self.fill_table(table, address, metatable, Some(start));
+        self.store_value(
+            Val::Word((items.len() as u64) << 32 | capacity as u64),
+            address,
+            layout::TABLE_SIZE,
+        );
+        for index in 0..capacity {
+            let item = items.get(index.wrapping_sub(1)).copied().unwrap_or(Val::NIL);
+            self.store_value(item, address, first + 8 * index as i32);
+        }
+    }
+
+    fn fill_closure(&mut self, address: ir::Value, script: Script<'gc>, cells: &[Val<'gc>]) {
+        self.draft.assume_script(script);
+        script.expect_closures();
+        self.store_value(Val::Word(script.address()), address, layout::CONTENT);
+        for (index, cell) in cells.iter().enumerate() {
+            let cell = self.known_address(*cell, Type::Cell);
+            self.store(cell, address, layout::CONTENT + 8 + 8 * index as i32);
+        }
+    }
+
+    /// Goes to `slow` unless `value` can be stored in the object at `address` by a plain write:
+    /// none of `flags` is set, and no barrier is due.
+    pub(super) fn require_plain_store(
+        &mut self,
+        address: ir::Value,
+        flags: u64,
+        value: Val<'gc>,
+        slow: Block,
+    ) {
+        let actual = self.load_u8(address, layout::FLAGS);
+        if !self.type_of(value).may_be_object() {
+            let is_flagged = self.has_any(actual, flags);
+            return self.divert(is_flagged, true, slow, &[]);
+        }
+        let (boxed, plain) = (self.boxed(value), self.block());
+        let needs_look = self.has_any(actual, flags | layout::NEEDS_BARRIER);
+        self.divert(needs_look, false, plain, &[]);
+        let is_flagged = self.has_any(actual, flags);
+        self.divert(is_flagged, true, slow, &[]);
+        let above_first = self.offset(boxed, layout::FIRST_OBJECT.wrapping_neg() as i64);
+        let is_object = self.test(
+            IntCC::UnsignedLessThan,
+            above_first,
+            layout::FIRST_INTEGER - layout::FIRST_OBJECT,
+        );
+        self.divert(is_object, false, plain, &[]);
+        let object = self.mask(boxed, (1 << layout::TAG_SHIFT) - 1);
+        let (state, epoch) =
+            (self.load_u8(object, layout::STATE), self.load_u8(self.vm, layout::EPOCH));
+        let colour = self.mask(state, layout::COLOUR);
+        let is_marked = self.ir.ins().icmp(IntCC::Equal, colour, epoch);
+        self.branch(is_marked, plain, slow);
+        self.switch_to(plain);
+    }
+
+    /// A value that can be stored on several paths: whatever must be allocated for it has been.
+    pub(super) fn settled(&mut self, value: Val<'gc>) -> Val<'gc> {
+        match self.type_of(value) {
+            kind if !kind.may_be_object() || value.is_constant() => value,
+            kind => {
+                let boxed = self.boxed(value);
+                self.learn(Val::Boxed(boxed), kind);
+                Val::Boxed(boxed)
+            }
+        }
+    }
+}

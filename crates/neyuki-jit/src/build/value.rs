@@ -1,0 +1,440 @@
+//! Values as the translation knows them, and the ways between their forms.
+
+use cranelift_codegen::ir::types::F64;
+
+use super::*;
+
+const SMALL_LIMIT: i64 = layout::INTEGER_BIAS as i64;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Val<'gc> {
+    Const(Value<'gc>),
+    /// A word of a frame's header, or another constant that is no value.
+    Word(u64),
+    /// In the VM's encoding.
+    Boxed(ir::Value),
+    Int(Integer),
+    Float(ir::Value),
+    Bool(ir::Value),
+    /// An object that has not been allocated.
+    Virtual(usize),
+}
+
+/// An unboxed integer, and bounds on it. It may be wider than a value's own bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Integer {
+    pub value: ir::Value,
+    pub low: i64,
+    pub high: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Type {
+    Any,
+    /// Anything but nil.
+    Present,
+    Nil,
+    Bool,
+    /// An integer that a value holds in its own bits.
+    Small,
+    /// An integer of up to 64 bits.
+    Integer,
+    Float,
+    String,
+    Table,
+    Closure,
+    Native,
+    Cell,
+}
+
+impl PartialEq for Val<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Const(a), Self::Const(b)) => a.is(b),
+            (Self::Word(a), Self::Word(b)) => a == b,
+            (Self::Boxed(a), Self::Boxed(b))
+            | (Self::Float(a), Self::Float(b))
+            | (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Virtual(a), Self::Virtual(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl<'gc> Val<'gc> {
+    pub const NIL: Self = Self::Const(Value::NIL);
+
+    pub fn constant(self) -> Option<Value<'gc>> {
+        if let Self::Const(value) = self { Some(value) } else { None }
+    }
+
+    pub fn is_constant(self) -> bool {
+        matches!(self, Self::Const(_) | Self::Word(_))
+    }
+}
+
+impl Integer {
+    pub fn small(value: ir::Value) -> Self {
+        Self { value, low: -SMALL_LIMIT, high: SMALL_LIMIT - 1 }
+    }
+
+    pub fn any(value: ir::Value) -> Self {
+        Self { value, low: i64::MIN, high: i64::MAX }
+    }
+
+    /// A length or an index.
+    pub fn unsigned(value: ir::Value) -> Self {
+        Self { value, low: 0, high: u32::MAX.into() }
+    }
+
+    pub fn is_small(self) -> bool {
+        self.low >= -SMALL_LIMIT && self.high < SMALL_LIMIT
+    }
+
+    pub fn constant(self) -> Option<i64> {
+        (self.low == self.high).then_some(self.low)
+    }
+}
+
+impl Type {
+    fn of(value: Value) -> Self {
+        match value.type_of() {
+            neyuki_vm::Type::Nil => Self::Nil,
+            neyuki_vm::Type::Boolean => Self::Bool,
+            neyuki_vm::Type::String => Self::String,
+            neyuki_vm::Type::Table => Self::Table,
+            _ if value.as_small_integer().is_some() => Self::Small,
+            _ if value.as_integer().is_some() => Self::Integer,
+            _ if value.as_float().is_some() => Self::Float,
+            _ if value.as_closure().is_some() => Self::Closure,
+            _ if value.as_native().is_some() => Self::Native,
+            _ => Self::Present,
+        }
+    }
+
+    /// The narrowest type that covers both.
+    pub fn join(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            _ if self.is_integer() && other.is_integer() => Self::Integer,
+            (Self::Any | Self::Nil, _) | (_, Self::Any | Self::Nil) => Self::Any,
+            _ => Self::Present,
+        }
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.join(other) == other
+    }
+
+    /// Whether it says which kind of value it is.
+    pub fn is_known(self) -> bool {
+        !matches!(self, Self::Any | Self::Present)
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Small | Self::Integer)
+    }
+
+    pub fn is_number(self) -> bool {
+        self.is_integer() || self == Self::Float
+    }
+
+    pub fn is_present(self) -> bool {
+        self.is_within(Self::Present)
+    }
+
+    pub fn may_be_object(self) -> bool {
+        !matches!(self, Self::Nil | Self::Bool | Self::Small | Self::Float)
+    }
+
+    /// The tag of a value of this type, if it has exactly one.
+    fn tag(self) -> Option<u64> {
+        match self {
+            Self::Table => Some(layout::TABLE),
+            Self::Closure => Some(layout::CLOSURE),
+            Self::Native => Some(layout::NATIVE),
+            Self::Cell => Some(layout::OTHER),
+            _ => None,
+        }
+    }
+}
+
+impl<'gc> Builder<'_, 'gc> {
+    pub(super) fn type_of(&self, value: Val<'gc>) -> Type {
+        match self.state.resolve(value) {
+            Val::Const(constant) => Type::of(constant),
+            Val::Word(_) => Type::Any,
+            Val::Boxed(boxed) => {
+                let guarded = self.state.types.iter().rev().find(|(known, _)| *known == boxed);
+                guarded
+                    .map(|(_, kind)| kind)
+                    .or(self.types.get(&boxed))
+                    .copied()
+                    .unwrap_or(Type::Any)
+            }
+            Val::Int(integer) if integer.is_small() => Type::Small,
+            Val::Int(_) => Type::Integer,
+            Val::Float(_) => Type::Float,
+            Val::Bool(_) => Type::Bool,
+            Val::Virtual(id) => self.state.object(id).kind.value_type(),
+        }
+    }
+
+    /// A boxed value whose type is known wherever it is available.
+    pub(super) fn typed(&mut self, boxed: ir::Value, kind: Type) -> Val<'gc> {
+        self.types.insert(boxed, kind);
+        Val::Boxed(boxed)
+    }
+
+    /// The value of the object at `address`.
+    pub(super) fn object_at(&mut self, address: ir::Value, kind: Type) -> Val<'gc> {
+        let boxed = self.offset(address, kind.tag().expect("an object has a tag") as i64);
+        self.addresses.insert(boxed, address);
+        self.typed(boxed, kind)
+    }
+
+    /// Records that `value` is of type `kind` from here on.
+    pub(super) fn learn(&mut self, value: Val<'gc>, kind: Type) {
+        if let Val::Boxed(boxed) = self.state.resolve(value)
+            && !self.type_of(value).is_within(kind)
+        {
+            self.state.types.push((boxed, kind));
+        }
+    }
+
+    /// The value in the VM's encoding. A virtual object is allocated.
+    pub(super) fn boxed(&mut self, value: Val<'gc>) -> ir::Value {
+        match self.state.resolve(value) {
+            Val::Const(constant) => {
+                let bits = self.draft.embed(constant);
+                self.word(bits)
+            }
+            Val::Word(bits) => self.word(bits),
+            Val::Boxed(boxed) => boxed,
+            Val::Int(integer) => self.box_integer(integer),
+            Val::Float(float) => self.bits_from_float(float),
+            Val::Bool(flag) => {
+                let bit = self.ir.ins().uextend(I64, flag);
+                self.offset(bit, Value::FALSE.to_bits() as i64)
+            }
+            Val::Virtual(id) => {
+                let allocated = self.allocate(id);
+                self.boxed(allocated)
+            }
+        }
+    }
+
+    fn box_integer(&mut self, integer: Integer) -> ir::Value {
+        let widen =
+            |this: &mut Self| this.call_routine(routine!(box_integer), &[this.vm, integer.value]);
+        if !integer.is_small() && self.is_exiting {
+            return widen(self);
+        }
+        let biased = self.offset(integer.value, -SMALL_LIMIT);
+        if integer.is_small() {
+            return biased;
+        }
+        let fits = self.is_type(biased, Type::Small);
+        self.unless_rare(fits, biased, widen)
+    }
+
+    /// Whether `boxed` is of type `kind`. For a cell, the header must be looked at as well.
+    pub(super) fn is_type(&mut self, boxed: ir::Value, kind: Type) -> ir::Value {
+        let tag_of = |tag: u64| tag >> layout::TAG_SHIFT;
+        let (value, condition, against) = match kind {
+            Type::Any => return self.ir.ins().iconst(ir::types::I8, 1),
+            Type::Present => (boxed, IntCC::NotEqual, layout::NIL),
+            Type::Nil => (boxed, IntCC::Equal, layout::NIL),
+            Type::Bool => (
+                self.offset(boxed, Value::FALSE.to_bits().wrapping_neg() as i64),
+                IntCC::UnsignedLessThan,
+                2,
+            ),
+            Type::Small | Type::Integer => {
+                (boxed, IntCC::UnsignedGreaterThanOrEqual, layout::FIRST_INTEGER)
+            }
+            Type::Float => (boxed, IntCC::UnsignedLessThan, layout::NIL),
+            Type::String => (
+                self.shift_right(boxed, layout::TAG_SHIFT + 1),
+                IntCC::Equal,
+                tag_of(layout::SHORT_STRING) / 2,
+            ),
+            _ => (
+                self.shift_right(boxed, layout::TAG_SHIFT),
+                IntCC::Equal,
+                kind.tag().map_or(0, tag_of),
+            ),
+        };
+        self.test(condition, value, against)
+    }
+
+    /// Guards that `value` is of type `kind`.
+    pub(super) fn expect(&mut self, value: Val<'gc>, kind: Type) -> Reached {
+        const REASON: &str = "a value had another type";
+        match (self.state.resolve(value), self.type_of(value)) {
+            (_, known) if known.is_within(kind) => return Ok(()),
+            (Val::Const(constant), _) if kind == Type::Cell && Draft::is_variable(constant) => {
+                return Ok(());
+            }
+            (_, Type::Integer) if kind == Type::Small => {}
+            (Val::Boxed(_), known) if !known.is_known() => {}
+            _ => return Err(self.exit(REASON)),
+        }
+        let boxed = match value {
+            Val::Int(integer) => self.offset(integer.value, -SMALL_LIMIT),
+            _ => self.boxed(value),
+        };
+        let holds = self.is_type(boxed, kind);
+        self.check(holds, REASON);
+        if kind == Type::Cell {
+            let address = self.offset(boxed, layout::OTHER.wrapping_neg() as i64);
+            let state = self.load_u8(address, layout::STATE);
+            let header_kind = self.shift_right(state, 4);
+            let is_cell = self.test(IntCC::Equal, header_kind, layout::CELL_KIND);
+            self.check(is_cell, REASON);
+        }
+        self.learn(value, if kind == Type::Integer { Type::Small } else { kind });
+        Ok(())
+    }
+
+    /// Guards that `value` is an object of type `kind`, and gives its address.
+    pub(super) fn address(&mut self, value: Val<'gc>, kind: Type) -> Reached<ir::Value> {
+        self.expect(value, kind)?;
+        let (boxed, tag) = (self.boxed(value), kind.tag().expect("an object has a tag"));
+        Ok(match (self.addresses.get(&boxed), value) {
+            (Some(address), _) => *address,
+            (None, Val::Const(constant)) => self.word(constant.to_bits() - tag),
+            (None, _) => self.offset(boxed, tag.wrapping_neg() as i64),
+        })
+    }
+
+    pub(super) fn constant_integer(&mut self, integer: i64) -> Integer {
+        Integer { value: self.word(integer as u64), low: integer, high: integer }
+    }
+
+    /// Guards that `value` is a small integer.
+    pub(super) fn small(&mut self, value: Val<'gc>) -> Reached<Integer> {
+        self.expect(value, Type::Small)?;
+        Ok(match value {
+            Val::Int(Integer { value, low, high }) => {
+                Integer { value, low: low.max(-SMALL_LIMIT), high: high.min(SMALL_LIMIT - 1) }
+            }
+            Val::Const(constant) => {
+                self.constant_integer(constant.as_integer().unwrap_or_default())
+            }
+            _ => {
+                let boxed = self.boxed(value);
+                Integer::small(self.offset(boxed, SMALL_LIMIT))
+            }
+        })
+    }
+
+    /// Guards that `value` is an integer: of 64 bits if it is known to be or `may_be_wide`.
+    pub(super) fn integer(&mut self, value: Val<'gc>, may_be_wide: bool) -> Reached<Integer> {
+        match (value, self.type_of(value)) {
+            (Val::Int(integer), _) => Ok(integer),
+            (Val::Const(constant), Type::Integer) => {
+                Ok(self.constant_integer(constant.as_integer().unwrap_or_default()))
+            }
+            (Val::Boxed(boxed), known)
+                if known == Type::Integer || may_be_wide && !known.is_known() =>
+            {
+                let (is_small, small) =
+                    (self.is_type(boxed, Type::Small), self.offset(boxed, SMALL_LIMIT));
+                Ok(Integer::any(self.unless_rare(is_small, small, |this| {
+                    let wide = this.call_routine(routine!(unbox_integer), &[boxed]);
+                    if known != Type::Integer {
+                        let is_integer = this.test(IntCC::NotEqual, wide, i64::MIN as u64);
+                        this.check(is_integer, "a value was no 64-bit integer");
+                    }
+                    wide
+                })))
+            }
+            _ => self.small(value),
+        }
+    }
+
+    /// Guards that `value` is a float.
+    pub(super) fn float(&mut self, value: Val<'gc>) -> Reached<ir::Value> {
+        self.expect(value, Type::Float)?;
+        Ok(match value {
+            Val::Float(float) => float,
+            Val::Const(constant) => self.ir.ins().f64const(f64::from_bits(constant.to_bits())),
+            _ => {
+                let boxed = self.boxed(value);
+                self.float_from_bits(boxed)
+            }
+        })
+    }
+
+    /// Guards that `value` is a float or an integer, and gives the nearest float.
+    pub(super) fn number(&mut self, value: Val<'gc>) -> Reached<ir::Value> {
+        match (value, self.type_of(value)) {
+            (Val::Const(constant), known) if known.is_integer() => {
+                Ok(self.ir.ins().f64const(constant.to_float().unwrap_or_default()))
+            }
+            (_, known) if known.is_integer() => {
+                let integer = self.integer(value, false)?;
+                Ok(self.ir.ins().fcvt_from_sint(F64, integer.value))
+            }
+            (Val::Boxed(boxed), known) if !known.is_known() => {
+                let (meeting, number) = self.meeting(F64);
+                let (is_float, float) =
+                    (self.is_type(boxed, Type::Float), self.float_from_bits(boxed));
+                self.divert(is_float, true, meeting, &[float]);
+                let (is_small, integer) =
+                    (self.is_type(boxed, Type::Small), self.offset(boxed, SMALL_LIMIT));
+                self.check(is_small, "a value was no number");
+                let converted = self.ir.ins().fcvt_from_sint(F64, integer);
+                self.meet(meeting, &[converted]);
+                Ok(number)
+            }
+            _ => self.float(value),
+        }
+    }
+
+    /// Whether `value` is neither nil nor false, as a constant if that is known.
+    pub(super) fn is_truthy(&mut self, value: Val<'gc>) -> Val<'gc> {
+        match (value, self.type_of(value)) {
+            (Val::Const(constant), _) => Val::Const(constant.is_truthy().into()),
+            (Val::Bool(_), _) => value,
+            (_, Type::Nil) => Val::Const(Value::FALSE),
+            (_, Type::Any | Type::Present | Type::Bool) => {
+                let boxed = self.boxed(value);
+                let above_nil = self.offset(boxed, layout::NIL.wrapping_neg() as i64);
+                Val::Bool(self.test(IntCC::UnsignedGreaterThan, above_nil, 1))
+            }
+            _ => Val::Const(Value::TRUE),
+        }
+    }
+
+    /// Whether `value` is of type `kind`, as a constant if that is known.
+    pub(super) fn has_type(&mut self, value: Val<'gc>, kind: Type) -> Val<'gc> {
+        match self.type_of(value) {
+            known if known.is_within(kind) => Val::Const(Value::TRUE),
+            known if known.is_known() || !kind.is_within(known) => Val::Const(Value::FALSE),
+            _ => {
+                let boxed = self.boxed(value);
+                Val::Bool(self.is_type(boxed, kind))
+            }
+        }
+    }
+
+    /// Whether a boolean, from one of the tests above, is `expected`.
+    pub(super) fn is(&mut self, flag: Val<'gc>, expected: bool) -> Val<'gc> {
+        match flag {
+            Val::Bool(flag) if !expected => Val::Bool(self.negate(flag)),
+            Val::Const(constant) => Val::Const((constant.is_truthy() == expected).into()),
+            _ => flag,
+        }
+    }
+
+    /// A boolean, from one of the tests above, as a condition.
+    pub(super) fn condition(&mut self, flag: Val<'gc>) -> ir::Value {
+        match flag {
+            Val::Bool(flag) => flag,
+            _ => self.ir.ins().iconst(ir::types::I8, i64::from(flag == Val::Const(Value::TRUE))),
+        }
+    }
+}

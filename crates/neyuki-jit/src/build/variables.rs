@@ -1,0 +1,106 @@
+//! Cells, upvalues, closures and extra arguments.
+
+use neyuki_compiler::bytecode::{Capture, Count, Op, Reg, Src, Upvalue};
+use neyuki_vm::tier::layout::Allocation;
+
+use super::objects::Kind;
+use super::state::Part;
+use super::*;
+
+impl<'gc> Builder<'_, 'gc> {
+    /// The cell behind an upvalue of the current frame.
+    pub(super) fn upvalue_cell(&mut self, upvalue: Upvalue) -> Reached<Val<'gc>> {
+        let (closure, index) = (self.get(self.frame.base - 2), usize::from(upvalue.0));
+        let known = None
+            .or_else(|| self.draft.upvalue(closure.constant()?, index).map(Val::Const))
+            .or_else(|| Some(self.state.virtual_object(closure)?.parts[index]))
+            .or_else(|| self.state.recall(closure, Part::Upvalue(index)));
+        if let Some(cell) = known {
+            return Ok(self.state.resolve(cell));
+        }
+        let address = self.address(closure, Type::Closure)?;
+        let address = self.load(address, layout::CONTENT + 8 + 8 * index as i32);
+        let cell = self.object_at(address, Type::Cell);
+        self.state.note(closure, Part::Upvalue(index), cell);
+        Ok(cell)
+    }
+
+    pub(super) fn upvalue(&mut self, upvalue: Upvalue) -> Reached<Val<'gc>> {
+        let cell = self.upvalue_cell(upvalue)?;
+        let is_assigned = self.frame.script.function().upvalues[usize::from(upvalue.0)].is_assigned;
+        match cell.constant().and_then(|cell| self.draft.assume_variable(cell, is_assigned)) {
+            Some(value) => Ok(Val::Const(value)),
+            None => self.variable(cell),
+        }
+    }
+
+    /// The content of `cell`.
+    pub(super) fn variable(&mut self, cell: Val<'gc>) -> Reached<Val<'gc>> {
+        let held = self
+            .state
+            .virtual_object(cell)
+            .filter(|it| it.kind == Kind::Cell)
+            .map(|it| it.parts[0]);
+        if let Some(value) = held.or_else(|| self.state.recall(cell, Part::Content)) {
+            return Ok(self.state.resolve(value));
+        }
+        let address = self.address(cell, Type::Cell)?;
+        let value = Val::Boxed(self.load(address, layout::CONTENT));
+        self.state.note(cell, Part::Content, value);
+        Ok(value)
+    }
+
+    pub(super) fn set_variable(&mut self, op: Op, cell: Val<'gc>, src: Src) -> Reached {
+        let value = self.operand(src);
+        if let Some(object) = self.state.virtual_object(cell).filter(|it| it.kind == Kind::Cell) {
+            object.parts[0] = value;
+            return Ok(());
+        } else if self.failures() > 1 {
+            return self.interpret(op);
+        }
+        let (address, stored) = (self.address(cell, Type::Cell)?, self.settled(value));
+        let (slow, done) = (self.cold_block(), self.block());
+        self.require_plain_store(address, layout::WATCHED, stored, slow);
+        self.store_value(stored, address, layout::CONTENT);
+        self.jump(done, &[]);
+        self.switch_to(slow);
+        let arguments = [self.vm, address, self.boxed(stored)];
+        self.attempt(routine!(set_variable), &arguments);
+        self.meet(done, &[]);
+        self.state.forget(cell, |part| part == Part::Content);
+        self.state.note(cell, Part::Content, value);
+        Ok(())
+    }
+
+    pub(super) fn new_closure(&mut self, script: Script<'gc>) -> Reached<Option<Val<'gc>>> {
+        let upvalues = &script.function().upvalues;
+        let Some(allocation) = Allocation::closure(upvalues.len()) else { return Ok(None) };
+        let mut cells = Vec::new();
+        for upvalue in upvalues {
+            let cell = match upvalue.from {
+                Capture::Local(register) => self.register(register),
+                Capture::Upvalue(outer) => self.upvalue_cell(outer)?,
+            };
+            self.expect(cell, Type::Cell)?;
+            cells.push(cell);
+        }
+        Ok(Some(self.new_object(Kind::Closure(script, allocation), cells)))
+    }
+
+    pub(super) fn vararg(&mut self, op: Op, dst: Reg, count: Count) -> Reached {
+        let first = self.slot(dst);
+        if let Some(slots) = self.frame.varargs.clone() {
+            let values = self.get_all(slots);
+            self.place_results(first, count, &values);
+        } else if self.failures() > 0 {
+            return self.interpret(op);
+        } else {
+            let params = self.word(self.frame.script.function().params.into());
+            let arguments =
+                [self.vm, self.base, params, self.slot_address(first), self.wanted(count)];
+            self.attempt(routine!(vararg), &arguments);
+            self.expect_results_on_stack(first, count);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! The handlers through which the interpreter enters native code.
+
+use super::super::call::{fail_call, invoke, land, results};
+use super::super::execute::called_frame;
+use super::super::stack::{FIXED_HEADER, make_room};
+use super::super::{Base, Count, Cx, Exit, Goto, Pc, Position, Value};
+use super::Unit;
+use super::layout::{LEAVE, MANY};
+
+/// How far past its first frame native code may go before it starts afresh on the native stack.
+const NATIVE_SLOTS: usize = 4096;
+
+/// The entry of a function that has native code.
+pub unsafe fn enter_compiled(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
+    #[inline(never)]
+    unsafe fn enter(cx: Cx, mut base: Base, count: usize) -> Goto {
+        let proto = base.proto();
+        let unit = proto.code().profile.unit.get().unwrap_unchecked();
+        let arguments = count.max(proto.0.params);
+        let slots = arguments + FIXED_HEADER + unit.plan().slots;
+        if base.add(slots) > cx.machine.limit.get() {
+            match make_room(cx, Position::native(base, arguments), slots) {
+                Ok(at) => base = at.base,
+                Err(fault) => return fail_call(cx, fault),
+            }
+        }
+        run(cx, unit, base, base, count as i64, slots)
+    }
+    enter(cx, base, Count::unpack(count)).run(cx)
+}
+
+/// The handler of an instruction at which native code has an entry.
+pub unsafe fn resume_compiled(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
+    #[inline(never)]
+    unsafe fn resume(cx: Cx, pc: Pc, mut base: Base) -> Goto {
+        let proto = base.proto();
+        let profile = &proto.code().profile;
+        let (unit, entry) =
+            (profile.unit.get().unwrap_unchecked(), profile.entry_at(pc).unwrap_unchecked().0);
+        let slots = unit.plan().slots;
+        if base.add(slots) > cx.machine.limit.get() {
+            match make_room(cx, Position::script(cx, pc, base), slots) {
+                Ok(at) => base = at.base,
+                Err(fault) => return super::super::unwind::throw(cx, fault),
+            }
+        }
+        run(cx, unit, base, called_frame(base), !(entry as i64), slots)
+    }
+    resume(cx, pc, base).run(cx)
+}
+
+/// `frame` is the one that the caller made.
+#[inline(always)]
+unsafe fn run(cx: Cx, unit: &Unit, base: Base, frame: Base, selector: i64, slots: usize) -> Goto {
+    let link = frame.link();
+    cx.tier.limit.set(cx.machine.limit.get().min(base.add(slots + NATIVE_SLOTS)));
+    // A host function that native code has called may be running this. That code must not go on
+    // with another's limit.
+    if cx.tier.depth.replace(cx.tier.depth.get() + 1) > 0 {
+        cx.tier.interrupt();
+    }
+    let status = call(cx, unit.code.get().unwrap_unchecked().0, base, selector);
+    cx.tier.depth.update(|depth| depth - 1);
+    match status {
+        LEAVE => cx.machine.resume.get(),
+        MANY => land(cx, link, frame, results(cx, frame).len()),
+        value => {
+            frame.results().set(0, Value::from_bits(value));
+            land(cx, link, frame, 1)
+        }
+    }
+}
+
+/// Calls `code` on a frame whose arguments are in place.
+#[inline(always)]
+pub(super) unsafe fn call(cx: Cx, code: super::NativeCode, base: Base, selector: i64) -> u64 {
+    let argument =
+        |index| if selector > index as i64 { base.get(index) } else { Value::NIL }.to_bits();
+    code(
+        base.0.cast(),
+        std::ptr::from_ref(cx.0).cast(),
+        selector,
+        argument(0),
+        argument(1),
+        argument(2),
+    )
+}
+
+/// Interprets the instruction that [`Tier::bypass`](super::Tier) names.
+pub unsafe fn run_interpreted(_: Pc, base: Base, cx: Cx, last: Value) -> Exit {
+    let pc = cx.tier.bypass.get();
+    let entry = base.proto().code().profile.entry_at(pc);
+    entry.map_or(pc.handler.get(), |(_, entry)| entry.own.get())(pc, base, cx, last)
+}
+
+/// Makes the call that native code has set up and left to the interpreter.
+pub unsafe fn invoke_pending(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
+    invoke(cx, base, Count::unpack(count)).run(cx)
+}
+
+impl Goto {
+    /// Goes to the instruction at `pc`, in the interpreter even if native code has an entry there.
+    pub(super) unsafe fn interpret(cx: Cx, pc: Pc, base: Base) -> Self {
+        let (goto, proto) = (Self::resume(cx, pc, base), base.proto());
+        if proto.code().profile.entry_at(pc).is_none() {
+            return goto;
+        }
+        cx.tier.bypass.set(pc);
+        Self { pc: fixed!(run_interpreted), base }
+    }
+
+    /// Goes to the call at `base`, whose function, link and arguments are in place.
+    pub(super) fn pending_call(cx: Cx, base: Base, count: usize) -> Self {
+        Self::with(cx, fixed!(invoke_pending), base, Count::pack(count))
+    }
+}

@@ -1,0 +1,121 @@
+//! What a compiler to native code needs from the VM. `neyuki-jit` is the one such compiler; nothing
+//! here is of use to anyone else, and it changes with that crate.
+//!
+//! # One way out
+//!
+//! Native code runs on the interpreter's frames, and has written them out by the time it calls
+//! anything that could look. Each [`NativeCode`] call returns a status. On [`layout::LEAVE`] every
+//! native frame just returns, and the interpreter goes on from the VM's stack. That one path serves
+//! failed guards, errors, yields, safepoints, stack growth and invalidation. The interpreter gets
+//! back in at a function's start, at a loop's header, or where a call returns.
+//!
+//! # Assumptions
+//!
+//! Whatever native code has built into itself is recorded in its [`Draft`]. A change to any of it
+//! withdraws the code at once, and so does the death of an object that it names, which it never
+//! keeps alive. Such a change, like a debugger's write to a frame, can only happen inside a call to
+//! the VM, which then returns `LEAVE`.
+
+mod draft;
+mod entry;
+pub mod layout;
+pub mod routines;
+mod unit;
+mod view;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub use draft::{Draft, Guard, Pending, Resumption, Trust};
+use entry::{enter_compiled, resume_compiled};
+pub(crate) use routines::call_interpreted;
+pub(crate) use unit::{Assumption, Profile, Unit};
+pub use view::{Case, Feedback, Kinds, Script, TableShape};
+
+pub use super::instr::Form;
+use super::{Base, Link, Pc};
+use crate::Cx;
+
+/// A compiled function. It takes the frame's base, the VM, and either the number of arguments,
+/// of which the first three follow and need not be in the frame, or the complement of the index of
+/// another entry. It returns one value, [`layout::MANY`] or [`layout::LEAVE`].
+pub type NativeCode = unsafe extern "C" fn(*mut u64, *const u8, i64, u64, u64, u64) -> u64;
+
+/// Turns hot functions into native code.
+pub trait Compiler {
+    /// Whether it can start on another function now.
+    fn is_ready(&self) -> bool;
+
+    /// Starts on the function that `draft` is for. `reason` says why, for logs.
+    fn compile(&self, draft: Draft, reason: &str);
+
+    /// Installs the code that has been finished.
+    fn poll(&self, cx: Cx);
+
+    /// Reports that the code of the function `name` has been withdrawn.
+    fn note_withdrawal(&self, name: &str, reason: &str);
+}
+
+/// A VM's native code.
+#[repr(C)]
+pub(crate) struct Tier {
+    /// The end of the slots that native frames may use, which bounds the native stack too.
+    limit: Cell<Base>,
+    /// Changes whenever running native code must leave.
+    epoch: Cell<u64>,
+    /// The instruction to interpret next, although native code has an entry there.
+    bypass: Cell<Pc>,
+    compiler: RefCell<Option<Rc<dyn Compiler>>>,
+    is_eager: Cell<bool>,
+    /// Whether native code has left for the safepoint that comes next.
+    has_paused: Cell<bool>,
+    samples: Cell<u32>,
+    /// How many calls from the interpreter into native code are in progress.
+    depth: Cell<u32>,
+    /// The code that is installed or being compiled.
+    units: RefCell<Vec<Rc<Unit>>>,
+    /// Withdrawn code that may still be on the native stack.
+    retired: RefCell<Vec<Rc<Unit>>>,
+}
+
+impl Default for Tier {
+    fn default() -> Self {
+        Self {
+            limit: Cell::new(Base(std::ptr::null_mut())),
+            epoch: Cell::new(0),
+            bypass: Cell::new(Link::Root.pc()),
+            compiler: RefCell::default(),
+            is_eager: Cell::new(false),
+            has_paused: Cell::new(false),
+            samples: Cell::new(0),
+            depth: Cell::new(0),
+            units: RefCell::default(),
+            retired: RefCell::default(),
+        }
+    }
+}
+
+impl Tier {
+    /// Makes running native code leave as soon as its call to the VM returns.
+    #[inline]
+    pub fn interrupt(&self) {
+        self.epoch.update(|epoch| epoch + 1);
+    }
+
+    /// The steps until the next safepoint, given the interpreter's `usual` number.
+    pub fn period(&self, usual: u64) -> u64 {
+        match self.has_paused.take() {
+            // Leaving native code costs more, and there is nothing to learn about it.
+            true => usual * 16,
+            false if self.is_eager.get() => 1,
+            false => usual,
+        }
+    }
+}
+
+/// Has `compiler` compile the hot functions of this VM: if it `is_eager`, all that run at all.
+pub fn attach(cx: Cx, compiler: Rc<dyn Compiler>, is_eager: bool) {
+    cx.tier.compiler.replace(Some(compiler));
+    cx.tier.is_eager.set(is_eager);
+    cx.collector.request_safepoint();
+}
