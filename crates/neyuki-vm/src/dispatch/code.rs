@@ -64,18 +64,17 @@ impl<'gc> crate::Proto<'gc> {
         self.pc_at(target.0 as usize)
     }
 
-<<<<<<< HEAD
     /// Whether an open list is waiting when the instruction at `index` starts.
     pub(super) fn has_open_list(self, index: usize) -> bool {
         let code = &self.function().code;
         // One `Close` may stand between the giver of an open list and its taker.
         code[index].takes_open_list().is_some()
             || index > 0 && code[index - 1].gives_open_list().is_some()
-=======
+    }
+
     /// The instruction that a call starts at while the function has no native code.
     pub(super) fn interpreted_entry(self) -> Pc {
         self.pc_at(if self.function().is_variadic { self.function().code.len() } else { 0 })
->>>>>>> 1740e20 (Compile hot functions to native code)
     }
 
     /// Makes every instruction decode itself again. Those that frames wait in keep the operands

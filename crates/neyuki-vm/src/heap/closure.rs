@@ -9,11 +9,7 @@ use neyuki_gc::raw::{Header, Object, SizeClass};
 use neyuki_gc::{Trace, Tracer};
 
 use super::{Brand, Kind, Proto, Tag, Value};
-<<<<<<< HEAD
-=======
-use crate::Cx;
 use crate::dispatch::tier::Assumption;
->>>>>>> 1740e20 (Compile hot functions to native code)
 use crate::native::{Fault, Result};
 use crate::{Cx, Dialect};
 
@@ -233,16 +229,12 @@ impl<'gc> Cell<'gc> {
 
     /// Assigns the variable.
     #[inline]
-<<<<<<< HEAD
     pub(crate) fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
-=======
-    pub fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
         if self.data().header.has(Self::WATCHED) && !value.is(self.get()) {
             self.data().header.set(Self::WATCHED, false);
             self.data().header.set(Self::VOLATILE, true);
             cx.withdraw(Assumption::Variable(self.object()), "a variable was assigned");
         }
->>>>>>> 1740e20 (Compile hot functions to native code)
         if value.is_unmarked(cx) {
             cx.collector.remember(self.object());
         }
