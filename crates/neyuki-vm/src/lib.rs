@@ -33,10 +33,10 @@ mod state;
 mod table;
 mod vm;
 
-#[doc(hidden)]
-pub use dispatch::tier;
 pub use dispatch::Frame;
 use dispatch::Frames;
+#[doc(hidden)]
+pub use dispatch::tier;
 pub use error::{Error, RuntimeError, Stop, SyntaxError, TraceEntry, Traceback};
 use heap::Cell;
 pub use heap::{

@@ -31,9 +31,10 @@ impl<'gc> Inspector<'gc> {
         for frame in threads.flat_map(Thread::frames) {
             copies.get(&frame.function().to_bits()).inspect(|copy| frame.set_closure(cx, **copy));
         }
+        cx.withdraw_all("functions were replaced");
         for (closure, old, successor) in successors {
             closure.overwrite(cx, successor);
-            old.forget_specialisation();
+            old.forget_specialisation(cx);
         }
         Ok(())
     }

@@ -132,7 +132,13 @@ impl<'gc> Script<'gc> {
     /// The function's closure, if only one has ever been made.
     pub fn only_closure(self) -> Option<Value<'gc>> {
         let is_alone = self.0.0.closures_made.get() <= 1;
-        self.0.code().profile.first_closure.get().filter(|_| is_alone).map(Value::from)
+        self.0
+            .code()
+            .profile
+            .first_closure
+            .get()
+            .filter(|it| is_alone && it.proto() == self.0)
+            .map(Value::from)
     }
 
     /// Records that native code makes closures of this function, which are not counted.
