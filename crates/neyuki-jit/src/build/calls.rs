@@ -142,8 +142,7 @@ impl<'gc> Builder<'_, 'gc> {
             _ => {
                 self.write_all_out();
                 let arguments = [self.vm, self.slot_address(call.base), self.argument_count(call)];
-                let is_plain =
-                    matches!(guess, Guess::Intrinsic(intrinsic) if !intrinsic.is_control());
+                let is_plain = matches!(guess, Guess::Intrinsic(intrinsic) if !intrinsic.is_control() && intrinsic != Intrinsic::Select);
                 let status = self.call_routine(
                     if is_plain { routine!(call_native) } else { routine!(call) },
                     &arguments,

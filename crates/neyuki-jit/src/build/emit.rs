@@ -192,13 +192,13 @@ impl Builder<'_, '_> {
         self.ir.ins().iadd(start, bytes)
     }
 
-    /// Takes a step off the countdown, and tells whether any is left.
-    pub(super) fn count_down(&mut self) -> ir::Value {
-        let (left, one) = (
+    /// Takes `steps` off the countdown, and tells whether any is left.
+    pub(super) fn count_down(&mut self, steps: u64) -> ir::Value {
+        let (left, steps) = (
             self.ir.ins().load(I32, TRUSTED, self.vm, layout::COUNTDOWN),
-            self.ir.ins().iconst(I32, 1),
+            self.ir.ins().iconst(I32, steps as i64),
         );
-        let left = self.ir.ins().isub(left, one);
+        let left = self.ir.ins().isub(left, steps);
         self.store(left, self.vm, layout::COUNTDOWN);
         let zero = self.ir.ins().iconst(I32, 0);
         self.ir.ins().icmp(IntCC::SignedGreaterThanOrEqual, left, zero)

@@ -41,6 +41,8 @@ pub struct Flow {
     rank: Vec<usize>,
     /// For each loop's header, the registers that the loop assigns.
     loops: HashMap<usize, Registers>,
+    /// The headers of the loops that contain no other, and nothing that calls or allocates.
+    tight_loops: HashMap<usize, bool>,
     /// For each instruction, the registers that it, a later one or a debugger may read.
     live: Vec<Registers>,
     has_calls: bool,
@@ -57,8 +59,14 @@ impl Flow {
         let mut rank = vec![usize::MAX; code.len()];
         blocks.iter().enumerate().for_each(|(position, block)| rank[block.clone()].fill(position));
         let has_calls = code.iter().any(|op| matches!(op, Op::Call { .. } | Op::TailCall { .. }));
-        let mut flow =
-            Self { blocks, rank, loops: HashMap::default(), live: liveness(function), has_calls };
+        let mut flow = Self {
+            blocks,
+            rank,
+            loops: HashMap::default(),
+            tight_loops: HashMap::default(),
+            live: liveness(function),
+            has_calls,
+        };
         for source in flow.blocks.iter().map(|block| block.end - 1) {
             for header in successors(code, source).filter(|to| flow.rank[*to] <= flow.rank[source])
             {
@@ -67,6 +75,8 @@ impl Flow {
                     (Op::IterCall { .. }, Some(body)) => body.0 as usize..=header + 1,
                     _ => header.min(source)..=header.max(source),
                 };
+                let is_plain = |index: usize| index == source || is_plain(code[index], index);
+                *flow.tight_loops.entry(header).or_insert(true) &= span.clone().all(is_plain);
                 let assigned = flow.loops.entry(header).or_default();
                 *assigned =
                     span.fold(*assigned, |all, index| all.union(assigned_by(function, index)));
@@ -88,6 +98,10 @@ impl Flow {
         self.loops.get(&header).copied()
     }
 
+    pub fn is_tight(&self, header: usize) -> bool {
+        self.tight_loops[&header]
+    }
+
     pub fn has_loops(&self) -> bool {
         !self.loops.is_empty()
     }
@@ -98,6 +112,25 @@ impl Flow {
 
     pub fn live_at(&self, index: usize) -> Registers {
         self.live[index]
+    }
+}
+
+fn is_plain(op: Op, index: usize) -> bool {
+    match op {
+        Op::Jump { to } => to.0 as usize > index,
+        Op::Move { .. }
+        | Op::GetCell { .. }
+        | Op::GetUpvalue { .. }
+        | Op::GetIndex { .. }
+        | Op::SetIndex { .. }
+        | Op::Binary { .. }
+        | Op::Unary { .. }
+        | Op::Not { .. }
+        | Op::Length { .. }
+        | Op::Compare { .. }
+        | Op::JumpIf { .. }
+        | Op::JumpCompare { .. } => true,
+        _ => false,
     }
 }
 

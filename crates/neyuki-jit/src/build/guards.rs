@@ -128,10 +128,9 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     /// Leaves for a safepoint when one is due.
-    pub(super) fn tick(&mut self) -> Reached {
-        let goes_on = self.count_down();
+    pub(super) fn tick(&mut self, steps: u64) {
+        let goes_on = self.count_down(steps);
         self.trusting(Trust::Safepoint, |this| this.check(goes_on, "a safepoint was due"));
-        Ok(())
     }
 
     /// Returns `LEAVE` if that is the `status` of a call.

@@ -6,6 +6,9 @@ use neyuki_compiler::bytecode::Op;
 use super::merge::Carrier;
 use super::*;
 
+/// A tight loop charges its steps this many at a time, as each charge waits for the one before.
+const BATCH: u64 = 64;
+
 /// What earlier passes have found a loop's registers to hold, by header and slot.
 #[derive(Default)]
 pub(super) struct Hints {
@@ -17,6 +20,8 @@ pub(super) struct Hints {
 pub(super) struct Header<'gc> {
     block: Block,
     places: Vec<(usize, Place<'gc>)>,
+    /// In a tight loop, the last parameter: the iterations left before the countdown is charged.
+    batch: Option<ir::Value>,
 }
 
 /// Where a header has a slot's value.
@@ -42,7 +47,7 @@ impl<'gc> Builder<'_, 'gc> {
     pub(super) fn start_loop(&mut self) -> Reached {
         let live = (0..self.state.slots.len()).filter(|slot| self.state.slot(*slot) != Slot::Dead);
         let places = live.map(|slot| (slot, self.place_for(slot))).collect();
-        let header = Header { block: self.block(), places };
+        let mut header = Header { block: self.block(), places, batch: None };
         let mut state = State::default();
         for &(slot, place) in &header.places {
             state.slots.resize(slot, Slot::Dead);
@@ -56,7 +61,12 @@ impl<'gc> Builder<'_, 'gc> {
                 Place::SameAs(other) => state.slot(other),
             });
         }
-        self.conform(&header, true).ok();
+        if self.frame.flow.is_tight(self.frame.index) {
+            header.batch = Some(self.ir.func.dfg.append_block_param(header.block, I64));
+        }
+        let fresh = |this: &mut Self| header.batch.map(|_| this.word(BATCH));
+        let batch = fresh(self);
+        self.conform(&header, true, batch).ok();
 
         let entry = self.block();
         self.entries.push(entry);
@@ -64,7 +74,8 @@ impl<'gc> Builder<'_, 'gc> {
         self.switch_to(entry);
         self.enter_root_frame();
         self.checkpoint();
-        self.specialise_closure().and_then(|()| self.conform(&header, false)).ok();
+        let batch = fresh(self);
+        self.specialise_closure().and_then(|()| self.conform(&header, false, batch)).ok();
 
         self.switch_to(header.block);
         self.state = state;
@@ -79,8 +90,16 @@ impl<'gc> Builder<'_, 'gc> {
         let Some(header) = self.frame.headers.get(&self.frame.index).cloned() else {
             return Err(self.exit("a loop ran for the first time"));
         };
-        self.tick()?;
-        self.conform(&header, true)
+        let Some(batch) = header.batch else {
+            self.tick(1);
+            return self.conform(&header, true, None);
+        };
+        let left = self.offset(batch, -1);
+        let left = self.unless_rare(left, left, |this| {
+            this.tick(BATCH);
+            this.word(BATCH)
+        });
+        self.conform(&header, true, Some(left))
     }
 
     fn place_for(&self, slot: usize) -> Place<'gc> {
@@ -120,7 +139,12 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Ends the current path by bringing its state to that of `header`. What is known to disagree
     /// widens the header for the next pass, if this path `may_widen` it; the rest is guarded.
-    fn conform(&mut self, header: &Header<'gc>, may_widen: bool) -> Reached {
+    fn conform(
+        &mut self,
+        header: &Header<'gc>,
+        may_widen: bool,
+        batch: Option<ir::Value>,
+    ) -> Reached {
         self.checkpoint();
         let mut arguments = Vec::new();
         let disagreeing =
@@ -151,6 +175,7 @@ impl<'gc> Builder<'_, 'gc> {
                 self.write_out(slot);
             }
         }
+        arguments.extend(batch);
         self.jump(header.block, &arguments);
         Ok(())
     }

@@ -277,7 +277,10 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         self.checkpoint();
         self.specialise_closure()?;
         // A function that calls nothing and has no loop is over soon enough without a safepoint.
-        if self.frame.flow.has_calls() { self.tick() } else { Ok(()) }
+        if self.frame.flow.has_calls() {
+            self.tick(1);
+        }
+        Ok(())
     }
 
     /// A state in which nothing is known but that the frame is this function's.

@@ -9,7 +9,7 @@ use neyuki_gc::raw::Liveness;
 use super::cache::FieldCache;
 use super::tier::{Assumption, Profile};
 use super::traps::Trap;
-use super::{Base, Cx, Form, Goto, Instr, Link, Pc, Proto, handlers, select};
+use super::{Base, Cx, Form, Goto, Instr, Link, Pc, Proto, fusion, handlers, select};
 
 pub(crate) struct Code<'gc> {
     /// One for each instruction of the bytecode, then the prologue of a variadic function.
@@ -127,7 +127,20 @@ impl Proto {
     /// Gives an instruction the handler for its form.
     pub(super) unsafe fn refresh(self, cx: Cx, index: usize) {
         self.code().has_run.set(true);
-        self.set_handler(index, select::handler(cx, self, index));
+        self.reselect(cx, index);
+        if index > 0 && self.pc_at(index - 1).form.get() != Form::Unseen {
+            self.reselect(cx, index - 1);
+        }
+    }
+
+    /// An instruction is fused with the next, unless something may need to stop between them.
+    unsafe fn reselect(self, cx: Cx, index: usize) {
+        let (own, next) = (select::handler(cx, self, index), index + 1);
+        let may_fuse = self.code().is_jump_target.get(next) == Some(&false)
+            && self.pc_at(next).form.get() != Form::Unseen
+            && self.code().traps.get().is_none();
+        let fused = may_fuse.then(|| fusion::fused(own, select::handler(cx, self, next)));
+        self.set_handler(index, fused.flatten().unwrap_or(own));
     }
 
     /// The register whose value a handler of instruction `index` gets as its last argument.

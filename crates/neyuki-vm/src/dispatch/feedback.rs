@@ -70,6 +70,9 @@ pub(super) unsafe fn observe(at: Operands) {
     };
     if new != old {
         pc.form.set(new);
+        if matches!(proto.op_at(pc), Op::Binary { .. } | Op::Unary { .. }) {
+            pc.y.set(0);
+        }
         proto.refresh(cx, proto.index_of(pc));
     }
 }

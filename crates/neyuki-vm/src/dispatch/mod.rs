@@ -51,6 +51,7 @@ mod engine;
 mod execute;
 mod feedback;
 mod frames;
+mod fusion;
 mod handlers;
 mod host;
 mod instr;

@@ -139,7 +139,6 @@ impl Site {
             }
             Op::Binary { op, dst, lhs, rhs } => self.a(dst).binary(op, lhs, rhs),
             Op::Unary { op: UnaryOp::Neg, dst, src } => {
-                pc.y.set(0);
                 by_register!(self.a(dst).b(Src::Reg(src)), A, negate::<A>)
             }
             Op::Not { dst, src } => by_register!(self.a(dst).b(Src::Reg(src)), A, not::<A>),
@@ -319,7 +318,8 @@ impl Site {
                 by_value!(op == Mod, IS_MODULO, divide_by_constant::<IS_MODULO, A, Dispatch>)
             );
         }
-        self.pc.y.set(op as u64);
+        // Above the operator lies the address of its cache, if it has one yet.
+        self.pc.y.update(|y| y & !0xFF | op as u64);
         match op {
             Add | Sub | Mul | Div => {
                 by_value!(op, OP: u8 = [Add, Sub, Mul, Div], by_numbers!(self.form, places, arithmetic::<OP, K, A, B, Dispatch>))

@@ -1,6 +1,6 @@
 //! The part of a table that holds computed keys.
 //!
-//! Entries lie in order of insertion, and an open-addressed index twice as long finds them. So the
+//! Entries lie in order of insertion, and an open-addressed index at least twice as long finds them. So the
 //! hash can be seeded secretly without iteration order depending on the seed. Removing a key only
 //! sets its value to nil; the entry goes at the next rebuild. The collector does not keep such a
 //! dead key alive unless finding it reads its content, so dead keys are only compared as bits.
@@ -27,7 +27,7 @@ pub(super) struct HashPart<'gc>(NonNull<Head<'gc>>, Brand<'gc>);
 pub(super) struct Head<'gc> {
     pub capacity: u32,
     pub used: Cell<u32>,
-    mask: u32,
+    pub mask: u32,
     /// Whether a key might belong in the array part, were that to grow.
     pub has_indices: Cell<bool>,
     pub order: Cell<Option<Gc<'gc, Order<'gc>>>>,
@@ -58,11 +58,11 @@ impl<'gc> HashPart<'gc> {
             part.0.write(Head {
                 capacity: capacity as u32,
                 used: Cell::new(0),
-                mask: (2 * capacity - 1) as u32,
+                mask: (index_slots(capacity) - 1) as u32,
                 has_indices: Cell::new(false),
                 order: Cell::new(None),
             });
-            part.index().write_bytes(0, 2 * capacity);
+            part.index().write_bytes(0, index_slots(capacity));
         }
         Ok(part)
     }
@@ -142,5 +142,10 @@ impl<'gc> HashPart<'gc> {
 }
 
 fn size_for(capacity: usize) -> usize {
-    size_of::<Head>() + capacity * (size_of::<Entry>() + 2 * size_of::<u32>())
+    size_of::<Head>() + capacity * size_of::<Entry>() + index_slots(capacity) * size_of::<u32>()
+}
+
+/// A second probe is a mispredicted branch, which a few more bytes make rare in a small table.
+fn index_slots(capacity: usize) -> usize {
+    if capacity <= 1024 { 4 * capacity } else { 2 * capacity }
 }

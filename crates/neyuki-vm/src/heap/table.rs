@@ -103,8 +103,13 @@ impl<'gc> Table<'gc> {
         offset_of!(Data, hash),
         size_of::<Data>(),
     ];
-    /// Where a hash part has its number of entries, and the first of them.
-    pub(crate) const HASH_OFFSETS: [usize; 2] = [offset_of!(Head, used), size_of::<Head>()];
+    /// Where a hash part has its capacity, its number of entries, its mask and its first entry.
+    pub(crate) const HASH_OFFSETS: [usize; 4] = [
+        offset_of!(Head, capacity),
+        offset_of!(Head, used),
+        offset_of!(Head, mask),
+        size_of::<Head>(),
+    ];
 
     /// The addresses that a table without items, and one without a hash part, hold.
     pub(crate) fn empty_parts() -> [u64; 2] {

@@ -3,6 +3,7 @@
 use neyuki_messages::runtime;
 
 use super::Shape;
+use super::growth::MIN_ITEM_CAPACITY;
 use crate::heap::{TableFlags as Flags, TableLayout};
 use crate::native::Result;
 use crate::runtime::Metamethod;
@@ -156,6 +157,30 @@ impl<'gc> Table<'gc> {
         value: impl Into<Value<'gc>>,
     ) -> Result<'gc, ()> {
         self.store(cx, cx.name(name).into(), value.into(), true)
+    }
+
+    /// Does `table[key] = value` if that is a plain store to the hash part, with no need to grow.
+    #[inline(always)]
+    pub(crate) fn try_set_entry(self, cx: Cx<'gc>, key: Value<'gc>, value: Value<'gc>) -> bool {
+        let is_entry = match key.as_small_integer() {
+            Some(index) => {
+                index as usize > self.item_capacity().max(self.raw_len() + 1).max(MIN_ITEM_CAPACITY)
+            }
+            None if key.as_short_string().is_some() => self.shape() == Shape::DICTIONARY,
+            None => key.as_table().is_some(),
+        };
+        if !is_entry
+            || self.has_flag(Flags::FROZEN | Flags::WATCHED | Flags::ORDERED)
+            || !self.lacks(Metamethod::NewIndex)
+        {
+            return false;
+        }
+        let hash = key.bits_hash(cx);
+        match self.find_identical(hash, key) {
+            Some((position, _)) => self.store_entry(cx, position, key, value),
+            None => return value.is_nil() || self.push_entry(cx, hash, key, value),
+        }
+        true
     }
 
     /// `is_spelled` says that the key stands in a program's text, so it may extend the shape.

@@ -8,7 +8,7 @@ use crate::{Cx, Table, Value};
 
 /// The most items in a table, and the most other keys.
 pub const MAX_TABLE_ENTRIES: usize = 1 << 30;
-const MIN_ITEM_CAPACITY: usize = 5;
+pub(super) const MIN_ITEM_CAPACITY: usize = 5;
 const MIN_ENTRY_CAPACITY: usize = 4;
 /// An array is worth its memory while one slot in this many is used.
 const MAX_SPARSENESS: usize = 4;

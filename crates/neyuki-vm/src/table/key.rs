@@ -7,6 +7,8 @@ use neyuki_number::{Number, compare, float_to_integer};
 use crate::heap::Tag;
 use crate::{Cx, Value};
 
+pub(crate) const HASH_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+
 impl<'gc> Value<'gc> {
     /// Equality without `__eq`.
     #[inline]
@@ -65,8 +67,8 @@ impl<'gc> Value<'gc> {
     /// chosen. Hashing a short string's address spares a visit to the string.
     #[inline(always)]
     pub(crate) fn bits_hash(self, cx: Cx<'gc>) -> u64 {
-        let product = u128::from(self.to_bits() ^ cx.hash_seed) * 0x9E37_79B9_7F4A_7C15;
-        ((product >> 64) as u64 ^ product as u64).wrapping_mul(0x2545_F491_4F6C_DD1D) >> 32
+        let product = u128::from(self.to_bits() ^ cx.hash_seed) * u128::from(HASH_MULTIPLIER);
+        (product >> 64) as u64 ^ product as u64 >> 32
     }
 
     #[inline(never)]

@@ -24,6 +24,7 @@ mod shape;
 mod walk;
 
 pub use growth::MAX_TABLE_ENTRIES;
+pub(crate) use key::HASH_MULTIPLIER;
 pub(crate) use order::{Order, OrderRoot};
 pub(crate) use record::Records;
 pub(crate) use shape::{Shape, Shapes};

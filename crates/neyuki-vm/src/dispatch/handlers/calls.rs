@@ -77,6 +77,7 @@ unsafe fn own_frame<const VARIADIC: bool>(base: Base) -> Base {
     if VARIADIC { base.below() } else { base }
 }
 
+#[inline(always)]
 pub unsafe fn tail_call<const OPEN: bool, const IS_KNOWN: bool, const VARIADIC: bool>(
     pc: Pc,
     base: Base,

@@ -68,10 +68,16 @@ unsafe fn protected_call<const OWN: usize>(link: Pc, base: Base, cx: Cx, count: 
     if callee.add(passed) > cx.machine.limit.get() {
         return grow_and_enter(Pc::native_entry(), base, cx, count);
     }
-    let (function, handler) = (base.get(0), if OWN == 1 { Value::NIL } else { base.get(1) });
-    base.add(OWN).shift_up(passed, FIXED_HEADER - OWN);
-    callee.write_header(base, Link::Protected, handler.to_bits(), function);
+    protect(base, passed, OWN);
     enter(cx, callee, passed).run(cx)
+}
+
+/// Turns the arguments of the `pcall` at `base` into a frame [`FIXED_HEADER`] slots above.
+#[inline(always)]
+pub unsafe fn protect(base: Base, passed: usize, own: usize) {
+    let (function, handler) = (base.get(0), if own == 1 { Value::NIL } else { base.get(1) });
+    base.add(own).shift_up(passed, FIXED_HEADER - own);
+    base.add(FIXED_HEADER).write_header(base, Link::Protected, handler.to_bits(), function);
 }
 
 #[inline(always)]
@@ -139,18 +145,22 @@ unsafe fn assert(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
 }
 
 unsafe fn select(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
-    let (selector, arguments) =
-        (first(base, count).unwrap_or_default(), base.values(Count::unpack(count)));
-    match selector
-        .as_small_integer()
-        .filter(|index| *index > 0)
-        .and_then(|index| arguments.get(index as usize..))
-    {
-        Some(rest) => return_values(cx, base, rest).run(cx),
-        None if selector.as_short_string().is_some_and(|it| *it == *b"#") => {
-            return_one(link, base, cx, Value::from(arguments.len() as u32 - 1))
-        }
+    match selected(base.values(Count::unpack(count))) {
+        Some(Ok(rest)) => return_values(cx, base, rest).run(cx),
+        Some(Err(count)) => return_one(link, base, cx, count),
         None => run_native(link, base, cx, count),
+    }
+}
+
+/// The values that `select` gives for a positive index, or else their number for `"#"`.
+#[inline(always)]
+pub fn selected(arguments: &[Value]) -> Option<Result<&[Value], Value>> {
+    match arguments.first()?.as_small_integer() {
+        Some(index @ 1..) => arguments.get(index as usize..).map(Ok),
+        _ if matches!(arguments[0].as_short_string()?.as_bytes(), [b'#']) => {
+            Some(Err(Value::from(arguments.len() as u32 - 1)))
+        }
+        _ => None,
     }
 }
 

@@ -104,6 +104,9 @@ unsafe fn set_index_rest<K: Operand, V: Operand>(pc: Pc, base: Base, cx: Cx, las
 
 #[inline(never)]
 unsafe fn assign(cx: Cx, pc: Pc, base: Base, key: Value, value: Value) -> Goto {
+    if base.get(pc.b()).as_table().is_some_and(|table| table.try_set_entry(cx, key, value)) {
+        return Goto::after(pc, base);
+    }
     store(cx, pc, base, cx.assign(dialect(pc), base.get(pc.b()), key, value))
 }
 

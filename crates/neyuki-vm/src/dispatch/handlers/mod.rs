@@ -15,6 +15,7 @@ pub(super) use calls::*;
 pub(super) use comparisons::*;
 pub(super) use fields::*;
 pub(crate) use intrinsics::native_entry;
+pub(super) use intrinsics::{protect, selected};
 pub(super) use items::*;
 pub(super) use loops::*;
 pub(super) use variables::*;

@@ -59,10 +59,17 @@ unsafe fn run(cx: Cx, unit: &Unit, base: Base, frame: Base, selector: i64, slots
     if cx.tier.depth.replace(cx.tier.depth.get() + 1) > 0 {
         cx.tier.interrupt();
     }
+    let steps = cx.collector.countdown.get();
     let status = call(cx, unit.code.get().unwrap_unchecked().0, base, selector);
     cx.tier.depth.update(|depth| depth - 1);
     match status {
-        LEAVE => cx.machine.resume.get(),
+        LEAVE => {
+            let goto = cx.machine.resume.get();
+            if goto.pc == Pc::native_entry() || goto.pc == pending_call() {
+                cx.note_departure(unit, steps.wrapping_sub(cx.collector.countdown.get()));
+            }
+            goto
+        }
         MANY => land(cx, link, frame, results(cx, frame).len()),
         value => {
             frame.results().set(0, Value::from_bits(value));
@@ -98,6 +105,11 @@ pub unsafe fn invoke_pending(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
     invoke(cx, base, Count::unpack(count)).run(cx)
 }
 
+#[inline(always)]
+fn pending_call() -> Pc {
+    fixed!(invoke_pending)
+}
+
 impl Goto {
     /// Goes to the instruction at `pc`, in the interpreter even if native code has an entry there.
     pub(super) unsafe fn interpret(cx: Cx, pc: Pc, base: Base) -> Self {
@@ -111,6 +123,6 @@ impl Goto {
 
     /// Goes to the call at `base`, whose function, link and arguments are in place.
     pub(super) fn pending_call(cx: Cx, base: Base, count: usize) -> Self {
-        Self::with(cx, fixed!(invoke_pending), base, Count::pack(count))
+        Self::with(cx, pending_call(), base, Count::pack(count))
     }
 }

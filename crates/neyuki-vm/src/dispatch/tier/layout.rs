@@ -60,6 +60,10 @@ constants! { u64:
     WATCHED = TableFlags::WATCHED;
     /// The flag of a table that must hear of new keys.
     ORDERED = TableFlags::ORDERED;
+    /// The shape of a table whose names are in its hash part.
+    DICTIONARY = Shape::DICTIONARY.to_bits();
+    /// A key's hash is the high word of this times its seeded bits, xor the low word's high half.
+    HASH_MULTIPLIER = crate::table::HASH_MULTIPLIER;
     /// The bit of a link that marks a tail call.
     TAIL_CALL = TAIL_CALL_BIT;
 }
@@ -104,9 +108,16 @@ constants! { i32:
     /// From item 0: the 32-bit border.
     BORDER = -4;
     /// In a hash part: the 32-bit number of entries.
-    ENTRY_COUNT = Table::HASH_OFFSETS[0];
+    ENTRY_COUNT = Table::HASH_OFFSETS[1];
+    /// In a hash part: the 32-bit room for entries, which the index follows. A 32-bit slot of the
+    /// index holds an entry's number from 1, or 0.
+    ENTRY_CAPACITY = Table::HASH_OFFSETS[0];
+    /// In a hash part: the 32-bit mask that turns a hash into a slot of the index.
+    INDEX_MASK = Table::HASH_OFFSETS[2];
+    /// In the VM: the seed of hashes.
+    HASH_SEED = offset_of!(State, hash_seed);
     /// In a hash part: the first key, which its value follows.
-    ENTRIES = Table::HASH_OFFSETS[1];
+    ENTRIES = Table::HASH_OFFSETS[3];
     /// In a short string: its bytes. In a long string: their address.
     BYTES = Str::BYTES_OFFSET;
     /// In a cell: the value. In a closure: the address of its prototype, which its cells' follow.

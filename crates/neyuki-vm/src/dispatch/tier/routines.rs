@@ -11,13 +11,13 @@ use neyuki_gc::raw::SizeClass;
 
 use super::super::call::{replace_frame, results, take_step};
 use super::super::execute::{execute, varargs};
-use super::super::handlers::{arguments, on_integers};
-use super::super::stack::stand_at;
-use super::super::{Base, Cx, Goto, Pc, Position, Value, iteration};
+use super::super::handlers::{arguments, on_integers, protect, selected};
+use super::super::stack::{FIXED_HEADER, stand_at};
+use super::super::{Base, Count, Cx, Goto, Pc, Position, Value, iteration};
 use super::layout::{LEAVE, MANY, REFUSED};
 use super::{Trust, Unit, entry};
 use crate::heap::TableFlags;
-use crate::native::Request;
+use crate::native::{Intrinsic, Request};
 use crate::runtime::{Joined, Outcome, is_text};
 use crate::{Cell, Dialect};
 
@@ -92,12 +92,39 @@ pub(crate) unsafe extern "C" fn call_interpreted(
 /// Makes the call whose function, link and arguments are in place at `base`. Gives a status.
 unsafe extern "C" fn call(cx: Cx, base: Base, count: usize) -> u64 {
     match (base.function().as_native(), base.function().as_closure()) {
-        (Some(native), _) if !native.0.intrinsic.is_control() => call_native(cx, base, count),
+        (Some(native), _) => match native.0.intrinsic {
+            Intrinsic::ProtectedCall => protected_call(cx, base, count),
+            Intrinsic::Select => match selected(base.values(count)) {
+                Some(Ok(rest)) => give(cx, base, rest.as_ptr(), rest.len()),
+                Some(Err(count)) => count.to_bits(),
+                None => call_native(cx, base, count),
+            },
+            intrinsic if intrinsic.is_control() => {
+                leave(cx, Goto::with(cx, Pc::native_entry(), base, Count::pack(count)))
+            }
+            _ => call_native(cx, base, count),
+        },
         (_, Some(closure)) => {
             entry::call(cx, closure.proto().0.native_code.get(), base, count as i64)
         }
         _ => leave(cx, Goto::pending_call(cx, base, count)),
     }
+}
+
+/// As [`call`], for `pcall`.
+unsafe fn protected_call(cx: Cx, base: Base, count: usize) -> u64 {
+    let callee = base.add(FIXED_HEADER);
+    if count == 0 || callee.add(count) > cx.tier.limit.get() {
+        return leave(cx, Goto::pending_call(cx, base, count));
+    }
+    protect(base, count - 1, 1);
+    let status = call(cx, callee, count - 1);
+    if status == LEAVE {
+        return status;
+    }
+    base.results().set(0, Value::TRUE);
+    take(cx, callee, status, base.results().add(1), -1);
+    MANY
 }
 
 /// As [`call`], for a native that is no control intrinsic.
@@ -212,6 +239,9 @@ extern "C" fn index(cx: Cx, object: Value, key: Value, is_lua: u64) -> u64 {
 /// `object[key] = value`, where the key `is_spelled` in the program or not.
 extern "C" fn assign(cx: Cx, object: Value, key: Value, value: Value, is_spelled: u64) -> u64 {
     let Some(table) = object.as_table() else { return REFUSED };
+    if table.try_set_entry(cx, key, value) {
+        return 0;
+    }
     let is_assumed = table.has_flag(TableFlags::WATCHED) && cx.is_change_noticed(table, key, value);
     let is_diverted = !table.lacks(crate::Metamethod::NewIndex) && table.get(cx, key).is_nil();
     if is_assumed || is_diverted || table.store(cx, key, value, is_spelled != 0).is_err() {

@@ -23,12 +23,18 @@ const TOLERATED_EXITS: u32 = 120;
 /// A function that has been compiled this often keeps the code that it has.
 const MAX_COMPILATIONS: u32 = 40;
 
+/// The steps in native code that pay for entering and leaving it.
+const ENTRY_COST: i32 = 8;
+const MAX_FUTILITY: i32 = 20_000;
+
 /// One function's native code.
 pub(crate) struct Unit {
     script: u64,
     pub(super) plan: OnceCell<Plan>,
     pub(super) code: OnceCell<(NativeCode, Box<dyn Any>)>,
     is_withdrawn: Cell<bool>,
+    /// Rises while the code hands calls to the interpreter before it has paid for its entry.
+    futility: Cell<i32>,
 }
 
 #[derive(Default)]
@@ -118,6 +124,7 @@ impl Unit {
             plan: OnceCell::new(),
             code: OnceCell::new(),
             is_withdrawn: Cell::new(false),
+            futility: Cell::new(0),
         }
     }
 
@@ -188,6 +195,26 @@ impl<'gc> Cx<'gc> {
                 Script(culprit).label()
             )
         });
+    }
+
+    /// Notes that `unit` ran for `steps` and then left for a call that only the interpreter can
+    /// make, such as a yield. Code that does little else is better interpreted.
+    #[inline]
+    pub(super) fn note_departure(self, unit: &Unit, steps: i32) {
+        unit.futility
+            .update(|futility| (futility + ENTRY_COST - steps.clamp(0, MAX_FUTILITY)).max(0));
+        if unit.futility.get() > MAX_FUTILITY {
+            unit.futility.set(0);
+            // A function that it calls may just be waiting for its own code.
+            if self.tier.units.borrow().iter().all(|unit| unit.code.get().is_some()) {
+                self.retire(
+                    |other| std::ptr::eq(other, unit),
+                    Some("it keeps leaving for the interpreter"),
+                );
+                self.live_proto(unit.script)
+                    .inspect(|it| it.code().profile.withdrawals.update(|count| count + 6));
+            }
+        }
     }
 
     pub(super) fn install(self, unit: &Rc<Unit>) {
