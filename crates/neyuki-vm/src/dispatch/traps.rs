@@ -68,6 +68,10 @@ impl<'gc> Proto<'gc> {
         }
         cx.withdraw(Assumption::Script(self.id()), "a probe was attached");
         let function = self.function();
+        if self.code().traps.get().is_none() {
+            // Fused instructions would run past a trap. With a survey, they are not made again.
+            self.forget_specialisation(cx);
+        }
         let traps = self.code().traps.get_or_init(|| survey(self));
         let wanted_at = |index| match lines.contains(&function.line(index)) {
             true => wanted | Events::LINE,

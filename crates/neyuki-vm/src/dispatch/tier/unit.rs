@@ -139,15 +139,24 @@ impl<'gc> Cx<'gc> {
         self.live_code.borrow().get(&id).copied()
     }
 
-    /// Adds to the heat of a function without native code, and has it compiled once it is hot.
+    /// Adds to the heat of a function, and has it compiled once it is hot.
     pub(super) fn warm(self, proto: Proto<'gc>, heat: u32) {
         let Some(profile) = proto.0.value().code.get().map(|code| &code.profile) else { return };
         profile.heat.update(|old| old.saturating_add(heat));
         let hot = if self.tier.is_eager.get() { EAGER_HOT } else { HOT };
-        if profile.heat.get() >> profile.withdrawals.get().min(31) >= hot
-            && profile.unit.get().is_none()
-        {
-            self.request(proto, || "hot".into());
+        if profile.heat.get() >> profile.withdrawals.get().min(31) < hot {
+            return;
+        }
+        let Some(unit) = profile.unit.get() else { return self.request(proto, || "hot".into()) };
+        // One exit can lead to a long stay in the interpreter, as when a later loop starts.
+        profile.heat.set(0);
+        let is_outdated = |exit: &&Exit| {
+            let (script, index, trust) = exit.blame;
+            let has_learned = |it| Script(it).fingerprint(index, trust) != exit.fingerprint;
+            exit.taken.get() > 0 && self.live_proto(script).is_some_and(has_learned)
+        };
+        if let Some(exit) = unit.plan().exits.iter().find(is_outdated) {
+            self.request(proto, || exit.reason.into());
         }
     }
 
@@ -228,6 +237,7 @@ impl<'gc> Cx<'gc> {
             .iter()
             .for_each(|entry| entry.own.set(entry.pc.handler.replace(resume_compiled)));
         profile.is_pending.set(false);
+        profile.heat.set(0);
         // SAFETY: the list of units owns it, and `retire` clears this before taking it off.
         profile.unit.set(Some(unsafe { &*Rc::as_ptr(unit) }));
         proto.0.native_code.set(unit.code.get().expect("the code has just been stored").0);
