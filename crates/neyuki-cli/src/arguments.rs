@@ -206,7 +206,7 @@ pub struct VmOptions {
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub memory_limit: Option<u64>,
     /// Allow integers of up to N bits [default: 1048576]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(64..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(128..))]
     pub integer_bits: Option<u32>,
     /// Hide the functions of FILE from the debug library; may be repeated
     #[arg(long, value_name = "FILE")]

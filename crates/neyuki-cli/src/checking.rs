@@ -58,7 +58,7 @@ fn library_globals(dialect: Dialect, declared: &[String]) -> Globals {
                 table => (table, format!("{table}.{}", info.name)),
             };
             names.push(name.into());
-            signatures.push((path, arity(info)));
+            signatures.push((path, arity(info, dialect)));
         }
     }
     let mut globals: Globals = names.into_iter().collect();
@@ -66,9 +66,10 @@ fn library_globals(dialect: Dialect, declared: &[String]) -> Globals {
     globals
 }
 
-fn arity(info: &NativeInfo) -> Arity {
+fn arity(info: &NativeInfo, dialect: Dialect) -> Arity {
     let parameters = (info.parameters)();
     let count = |presence| parameters.iter().filter(|it| it.presence == presence).count();
-    let limit = (count(Presence::Rest) == 0).then_some(parameters.len());
+    // A declaration that both dialects share leaves out what only Lua may pass, such as `lax`.
+    let limit = (count(Presence::Rest) == 0 && !dialect.is_lua()).then_some(parameters.len());
     Arity { required: count(Presence::Required), limit }
 }

@@ -8,26 +8,24 @@ use std::time::Duration;
 
 use neyuki_compiler::Program;
 use neyuki_messages::{command, runtime};
-use neyuki_stdlib::{Listing, Options};
+use neyuki_stdlib::{Listing, Options, finish_tasks, run_due_tasks};
 use neyuki_vm::native::{self, Builtin, Step};
 use neyuki_vm::{Chunk, Cx, Dialect, Error, Library, Metamethod, Stop, Table, Traceback, Vm};
 
 use crate::arguments::VmOptions;
 use crate::checking::check_module;
 use crate::exit::{Exit, Result};
+use crate::report;
 use crate::source::Source;
 use crate::stopper::Stopper;
-use crate::{files, report};
 
 /// How script code ended.
-pub type Outcome = std::result::Result<(), Error>;
+pub type Outcome<T = ()> = std::result::Result<T, Error>;
 
 /// A VM with the libraries and limits that the command line asks for.
 pub struct Machine {
     pub vm: Vm,
     invocation: Invocation,
-    /// Canonical paths.
-    sealed_files: Vec<PathBuf>,
     stopper: Stopper,
 }
 
@@ -52,11 +50,11 @@ impl Machine {
             fs::canonicalize(path).map_err(|error| command::cannot_read(path.display(), error))
         };
         let sealed_files = options.seal.iter().map(|path| Ok(canonical(path)?));
-        let sealed_files = sealed_files.collect::<Result<Vec<_>>>()?;
         let library = Options {
             args: invocation.arguments().into(),
             script_folder: script.and_then(Path::parent).map(Into::into),
             ignores_environment: invocation.ignores_environment,
+            sealed_files: sealed_files.collect::<Result<_>>()?,
             checker: Some(Rc::new(check_module)),
             ..Options::default()
         };
@@ -72,7 +70,7 @@ impl Machine {
             installed.map(|()| cx.interrupt_handle()).map_err(|_| runtime::out_of_memory())
         })?;
         let stopper = Stopper::new(&interrupt, options.timeout);
-        Ok(Self { vm, invocation, sealed_files, stopper })
+        Ok(Self { vm, invocation, stopper })
     }
 
     /// Keeps the machine until the process ends, which frees a heap faster than a sweep can.
@@ -82,16 +80,23 @@ impl Machine {
 
     /// Runs `program`, which `source` gave, to its very end, and reports any failure.
     pub fn run(&self, program: &Program, source: &Source) -> Result {
-        let path = source.path().filter(|_| !self.sealed_files.is_empty());
-        let path = path.and_then(|path| fs::canonicalize(path).ok());
-        let is_sealed = path.is_some_and(|path| self.sealed_files.contains(&path));
         let outcome = self.perform(|cx| {
+            // The library takes on its options when the first realm is built.
+            cx.globals(program.dialect())?;
+            let is_sealed =
+                Options::of(cx).zip(source.path()).is_some_and(|(it, path)| it.seals(path));
             let main = cx.load_chunk(Chunk { program: program.clone(), is_sealed })?;
             let words = self.invocation.arguments().iter();
             let arguments = words.map(|word| Ok(cx.string(word.as_encoded_bytes())?.into()));
             Ok(cx.call(main, &arguments.collect::<native::Result<Vec<_>>>()?))
         })?;
-        self.conclude(outcome.map_err(|error| self.report(&error, source)), program.dialect())
+        let has_failed_task = self.flushing(outcome.and_then(|()| finish_tasks(&self.vm)))?;
+        let result = match has_failed_task {
+            Ok(false) => Ok(()),
+            Ok(true) => Err(Exit::Reported),
+            Err(error) => Err(self.report(&error, source)),
+        };
+        self.conclude(result, program.dialect())
     }
 
     /// Takes the step that `start` gives, and then writes out what was printed.
@@ -99,18 +104,33 @@ impl Machine {
         &self,
         start: impl for<'gc> FnOnce(Cx<'gc>) -> native::Result<'gc, Step<'gc>>,
     ) -> Result<Outcome> {
-        let outcome = self.vm.run(start, |_, _| ());
-        match self.vm.enter(neyuki_stdlib::flush) {
-            Err(error) if !matches!(outcome, Err(Error::Runtime(_))) => {
-                Err(files::output_failure(error))
-            }
-            _ => Ok(outcome),
-        }
+        self.flushing(self.vm.run(start, |_, _| ()))
     }
 
     /// Runs the tasks that are ready, and tells how long it is until one may be again.
     pub fn run_due_tasks(&self) -> Result<Duration> {
-        Ok(Duration::MAX)
+        match self.flushing(run_due_tasks(&self.vm))? {
+            Ok(pause) => Ok(pause.unwrap_or(Duration::MAX)),
+            Err(error) => self.survive(&error).map(|()| Duration::ZERO),
+        }
+    }
+
+    /// Reports `error` in an interactive session, which only `os.exit` and the limits end.
+    pub fn survive(&self, error: &Error) -> Result {
+        if let Error::Stopped { reason: Stop::Exit(status), .. } = error {
+            return Err(Exit::Status(*status));
+        }
+        report::line(format_args!("Error: {}", self.describe(error)));
+        let is_spent = matches!(error, Error::Stopped { reason: Stop::OutOfFuel, .. })
+            || self.stopper.timed_out().is_some();
+        if is_spent { Err(Exit::Status(1)) } else { Ok(()) }
+    }
+
+    /// Output that is lost fails the command, unless a script's own error is about to.
+    fn flushing<T>(&self, outcome: Outcome<T>) -> Result<Outcome<T>> {
+        let Err(error) = self.vm.enter(neyuki_stdlib::flush) else { return Ok(outcome) };
+        report::error(error);
+        if matches!(outcome, Err(Error::Runtime(_))) { Ok(outcome) } else { Err(Exit::Reported) }
     }
 
     /// Ends a program that came to `result`. Lua runs its finalizers now, unless it was stopped.
@@ -125,7 +145,7 @@ impl Machine {
     }
 
     /// The message of `error`, which must be the latest one.
-    pub fn describe(&self, error: &Error) -> String {
+    fn describe(&self, error: &Error) -> String {
         let special = match error {
             Error::Runtime(_) => self.own_text_of_last_error(),
             Error::Stopped { reason: Stop::Interrupted, .. } => {

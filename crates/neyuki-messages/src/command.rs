@@ -2,7 +2,7 @@
 
 messages! {
     /// A file or folder named on the command line cannot be read.
-    cannot_read(path, reason) = "cannot read '{path}': {reason}", lua = "cannot open {path}: {reason}";
+    cannot_read(path, reason) = "cannot read '{path}': {reason}";
     /// A file, or the standard output, cannot be written.
     cannot_write(path, reason) = "cannot write '{path}': {reason}";
     /// `compile` was asked to write over the file that it reads.

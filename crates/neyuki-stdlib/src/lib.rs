@@ -43,6 +43,7 @@ mod utf8;
 
 use std::rc::Rc;
 
+pub use fs::replace::replace as replace_file;
 pub use module::{Listing, Module, Place};
 use neyuki_vm::native::Result;
 use neyuki_vm::{Cx, Dialect, Library, Table};

@@ -192,7 +192,8 @@ impl<'gc> Loader<'gc> {
             }
         };
         self.dialect = path.and_then(Dialect::of_path).unwrap_or(self.dialect);
-        self.is_sealed = Options::of(self.cx).is_some_and(|options| options.seals_files);
+        self.is_sealed =
+            Options::of(self.cx).zip(path).is_some_and(|(options, it)| options.seals(it));
         let name = format!("{}{shown}", if path.is_some() { '@' } else { '=' });
         self.bytes(if self.dialect.is_lua() { after_comment_line(&bytes) } else { &bytes }, &name)
     }

@@ -1,6 +1,6 @@
 use std::cell::OnceCell;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use neyuki_syntax::Chunk;
@@ -17,8 +17,8 @@ pub struct Options {
     pub ignores_environment: bool,
     /// Whether Lua's `warn` starts switched on, as with `lua -W`.
     pub shows_warnings: bool,
-    /// Whether the chunks that scripts load from files are sealed against the debug functions.
-    pub seals_files: bool,
+    /// The canonical paths of the files that are sealed against the debug functions when loaded.
+    pub sealed_files: Vec<PathBuf>,
     /// Judges each `.nyk` file that `require` finds, before any of it runs.
     pub checker: Option<Checker>,
 }
@@ -33,6 +33,12 @@ impl Options {
     /// The options of this VM, or `None` if it has only the [`pure`](crate::pure) library.
     pub fn of(cx: Cx<'_>) -> Option<&Self> {
         cx.data::<Adopted>().0.get().map(Rc::as_ref)
+    }
+
+    /// Whether the file at `path` is one of the [`sealed_files`](Self::sealed_files).
+    pub fn seals(&self, path: &Path) -> bool {
+        !self.sealed_files.is_empty()
+            && path.canonicalize().is_ok_and(|path| self.sealed_files.contains(&path))
     }
 
     pub(crate) fn adopt(self: &Rc<Self>, cx: Cx) {

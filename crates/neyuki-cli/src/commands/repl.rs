@@ -2,11 +2,11 @@
 
 use neyuki_compiler::Options;
 use neyuki_vm::native::{self, Args, Continuation, Step};
-use neyuki_vm::{Cx, Dialect, Error, Stop, Trace, Value};
+use neyuki_vm::{Cx, Dialect, Trace, Value};
 
 use crate::arguments::Repl;
 use crate::console::{Console, Entry};
-use crate::exit::{Exit, Result};
+use crate::exit::Result;
 use crate::machine::{Invocation, Machine};
 use crate::{pretty, report};
 
@@ -15,25 +15,18 @@ pub fn repl(arguments: &Repl) -> Result {
     let machine = Machine::new(&arguments.vm, Invocation::default(), None)?.leak();
     let console = Console::open(machine, dialect, Options { top_level_globals: true });
     while let Some(entry) = console.read(["> ", ">> "])? {
-        let complaint = match entry {
+        match entry {
             Ok(entry) => evaluate(machine, &entry)?,
-            Err(error) => Some(error.diagnostics()[0].message.clone()),
-        };
-        if let Some(message) = complaint {
-            report::line(format_args!("Error: {message}"));
+            Err(error) => report::line(format_args!("Error: {}", error.diagnostics()[0].message)),
         }
     }
     machine.conclude(Ok(()), dialect)
 }
 
-/// Runs `entry` and prints its results. Gives the message of an error that the loop outlives.
-fn evaluate(machine: &Machine, entry: &Entry) -> Result<Option<String>> {
-    let echo = Echo { dialect: entry.program.dialect(), asks_for_value: entry.asks_for_value };
-    match machine.perform(|cx| Ok(cx.call_then(cx.load(&entry.program)?, &[], echo)))? {
-        Ok(()) => Ok(None),
-        Err(Error::Stopped { reason: Stop::Exit(status), .. }) => Err(Exit::Status(status)),
-        Err(error) => Ok(Some(machine.describe(&error))),
-    }
+fn evaluate(machine: &Machine, Entry { program, asks_for_value }: &Entry) -> Result {
+    let echo = Echo { dialect: program.dialect(), asks_for_value: *asks_for_value };
+    let outcome = machine.perform(|cx| Ok(cx.call_then(cx.load(program)?, &[], echo)))?;
+    outcome.or_else(|error| machine.survive(&error))
 }
 
 /// Prints the results of an entry.

@@ -87,20 +87,17 @@ impl<'a> Console<'a> {
     /// Compiles `text` as a list of expressions, or else as statements. Also tells whether more
     /// lines could mend it.
     fn compile(&self, text: &[u8]) -> (Compiled, bool) {
-        let compile = |text: &[u8]| {
-            compile_chunk(&parse(&Arena::new(), text, self.dialect), "=stdin", self.options)
-        };
-        let expression_error = match compile(&[b"return ", text].concat()) {
-            Ok(program) => {
-                return (Ok(Entry { program, asks_for_value: !self.may_be_call(text) }), false);
-            }
-            Err(error) => error,
-        };
-        let statement = compile(text).map(|program| Entry { program, asks_for_value: false });
-        let is_unfinished = |error: &CompileError| error.diagnostics()[0].is_unfinished;
-        let wants_more = (statement.as_ref().err())
-            .is_some_and(|error| is_unfinished(error) || is_unfinished(&expression_error));
-        (statement, wants_more)
+        let (arena, returning) = (Arena::new(), [b"return ", text].concat());
+        let [expression, statements] = [&returning, text].map(|it| parse(&arena, it, self.dialect));
+        // Neyuki allows statements after a `return`, which would never run.
+        let is_expression = expression.errors.is_empty() && expression.block.statements.len() == 1;
+        let chunk = if is_expression { &expression } else { &statements };
+        let asks_for_value = is_expression && !self.may_be_call(text);
+        let compiled = compile_chunk(chunk, "=stdin", self.options);
+        let mut first_errors =
+            [&expression, &statements].into_iter().flat_map(|it| it.errors.first());
+        let wants_more = compiled.is_err() && first_errors.any(|error| error.is_unfinished);
+        (compiled.map(|program| Entry { program, asks_for_value }), wants_more)
     }
 
     fn may_be_call(&self, expression: &[u8]) -> bool {

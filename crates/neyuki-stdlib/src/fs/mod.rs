@@ -4,7 +4,7 @@ mod contents;
 mod entries;
 mod handle;
 mod paths;
-mod replace;
+pub(crate) mod replace;
 
 use std::path::Path;
 

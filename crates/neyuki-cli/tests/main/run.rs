@@ -1,0 +1,229 @@
+//! `run`, its options, and `test`.
+
+use std::io::{BufRead, BufReader};
+
+use crate::project::{Finished, NEYUKI, Project};
+
+#[test]
+fn an_uncaught_error_shows_its_place_and_the_calls() {
+    let script = "print('before')\nfunction f(x)\n    return x.y.z\nend\nf({})\n";
+    let run = Project::new(&[("main.nyk", script)]).run(&["run", "main.nyk"]);
+    let report = "\
+runtime error[E0200]: attempted to index a nil value
+ --> main.nyk:3:16
+  |
+3 |     return x.y.z
+  |                ^
+stack backtrace:
+   0: f at main.nyk:3
+   1: main chunk at main.nyk:5
+";
+    assert_eq!((run.status, &*run.stdout, &*run.stderr), (Some(1), "before\n", report));
+}
+
+#[test]
+fn an_error_object_is_shown_by_its_tostring() {
+    let code = "error(setmetatable({}, { __tostring = function() return 'my own' end }))";
+    Project::new(&[]).run(&["-e", code]).fails("runtime error[E0200]: my own\n");
+}
+
+#[test]
+fn the_checker_stops_a_script_before_it_starts() {
+    let project = Project::new(&[
+        ("typo.nyk", "print('ran')\nprint(totl)"),
+        ("main.nyk", "require('typo')"),
+        ("sees.nyk", "print(shared)"),
+        ("shares.nyk", "global shared = 7\nlocal unused = require('sees')"),
+    ]);
+    for script in ["typo.nyk", "main.nyk"] {
+        assert_eq!(project.run(&[script]).fails("error[E0001]: cannot find variable").stdout, "");
+    }
+    project.run(&["shares.nyk"]).prints("7\n");
+}
+
+#[test]
+fn everything_after_the_script_is_the_scripts() {
+    let project = Project::new(&[
+        ("a.nyk", "print(table.concat(os.args(), ' '))"),
+        ("a.lua", "print(arg[0], #arg, ...)"),
+    ]);
+    project.run(&["run", "a.nyk", "--help", "--", "-e", "lint"]).prints("--help -- -e lint\n");
+    project.run(&["a.nyk", "--", "lint"]).prints("-- lint\n");
+    project.run(&["a.nyk", "version"]).prints("version\n");
+    project.run(&["--no-jit", "a.lua", "x", "--fuel=1"]).prints("a.lua\t2\tx\t--fuel=1\n");
+    project.run(&["-e", "print(os.args()[1])", "first"]).prints("first\n");
+}
+
+#[test]
+fn the_dialect_comes_from_the_option_the_extension_or_the_shebang() {
+    let project = Project::new(&[
+        ("plain", "print(2 / 1)"),
+        ("UPPER.LUA", "print(2 / 1)"),
+        ("tool", "#!/usr/bin/env lua\nprint(2 / 1)"),
+    ]);
+    project.run(&["plain"]).prints("2\n");
+    project.run(&["--dialect=lua", "plain"]).prints("2.0\n");
+    project.run(&["UPPER.LUA"]).prints("2.0\n");
+    project.run(&["tool"]).prints("2.0\n");
+}
+
+#[test]
+fn a_script_may_come_on_standard_input() {
+    let project = Project::new(&[]);
+    for arguments in [&["run", "-"][..], &["-"], &[]] {
+        project.feed(arguments, "print(6 * 7)").prints("42\n");
+    }
+    project.feed(&["-"], "\nerror('late')").fails("--> stdin:2:");
+}
+
+#[test]
+fn usage_goes_to_standard_error_unless_it_is_asked_for() {
+    let project = Project::new(&[]);
+    project.run(&[]).fails("Usage: neyuki");
+    project.run(&["frob"]).fails("'frob' is neither a command nor a file").fails("Usage: neyuki");
+    project.run(&["run", "--frob", "x.nyk"]).fails("--frob");
+    project.run(&["gone.nyk"]).fails("error: cannot read 'gone.nyk': ");
+    for word in ["help", "-h", "--help"] {
+        let run = project.run(&[word]);
+        assert!(run.status == Some(0) && run.stdout.contains("Usage: neyuki"), "{run:?}");
+    }
+    for word in ["version", "-V", "--version"] {
+        project.run(&[word]).prints(concat!("neyuki ", env!("CARGO_PKG_VERSION"), "\n"));
+    }
+    assert!(project.run(&["completions", "bash"]).stdout.contains("--memory-limit"));
+}
+
+#[test]
+fn limits_stop_a_script_that_pcall_protects() {
+    let project = Project::new(&[]);
+    let forever = "while true do pcall(function() while true do end end) end";
+    project.run(&["--fuel=10000", "-e", forever]).fails("out of fuel");
+    project.run(&["--timeout=0.05", "-e", forever]).fails("timed out after 0.05 s");
+    let hoard = "local t = {} while true do t[#t + 1] = {} end";
+    project.run(&["--memory-limit=4M", "-e", hoard]).fails("not enough memory");
+    project.run(&["--integer-bits=200", "-e", "print(2 ^ int('199') > 0)"]).prints("true\n");
+    project.run(&["--integer-bits=200", "-e", "print(2 ^ int('201'))"]).fails("200 bits");
+}
+
+#[test]
+fn the_timeout_ends_a_script_that_is_blocked() {
+    let mut command = Project::new(&[]).command(NEYUKI);
+    command.current_dir(".").args(["--timeout=0.05", "-e", "require('io').read()"]);
+    let mut child = command.spawn().unwrap();
+    let _open_input = child.stdin.take();
+    Finished::of(child).fails("timed out after 0.05 s");
+}
+
+#[test]
+fn the_sandbox_reaches_nothing_outside() {
+    let project = Project::new(&[("near.nyk", "return 1")]);
+    let probe = "print(_G.getreg, _G.loadfile, (_G.os ?? {}).run, (pcall(require, 'near')), \
+        (pcall(require, '@neyuki/fs')))";
+    project.run(&["--sandbox", "-e", probe]).prints("nil\tnil\tnil\tfalse\tfalse\n");
+}
+
+#[test]
+fn a_sealed_file_looks_native() {
+    let project = Project::new(&[
+        ("secret.nyk", "return function() return 'key' end"),
+        (
+            "main.nyk",
+            "function own() end\nprint(getinfo(own).what, getinfo(require('secret')).what)",
+        ),
+    ]);
+    project.run(&["main.nyk"]).prints("Lua\tLua\n");
+    project.run(&["--seal=./secret.nyk", "main.nyk"]).prints("Lua\tC\n");
+    project.run(&["--seal=main.nyk", "main.nyk"]).prints("C\tLua\n");
+    project.run(&["--seal=gone.nyk", "main.nyk"]).fails("cannot read 'gone.nyk'");
+}
+
+#[test]
+fn a_sealed_frame_is_an_invalid_level() {
+    let project = Project::new(&[
+        ("secret.nyk", "return function(callback) callback() end"),
+        ("main.nyk", "require('secret')(function() print(getinfo(2).what) end)"),
+    ]);
+    project.run(&["main.nyk"]).prints("Lua\n");
+    project.run(&["--seal=secret.nyk", "main.nyk"]).fails("[E0200]: invalid level\n");
+}
+
+#[test]
+fn debug_aliases_make_the_table_agree_with_the_globals() {
+    let (project, code) = (Project::new(&[]), "print(debug.getupvalue == getupvalue)");
+    project.run(&["-e", code]).prints("false\n");
+    project.run(&["--debug-aliases", "-e", code]).prints("true\n");
+}
+
+#[test]
+fn only_lua_runs_finalizers_at_exit() {
+    let code = "local kept = setmetatable({}, { __gc = function() print('bye') end })";
+    Project::new(&[]).run(&["--dialect=lua", "-e", code]).prints("bye\n");
+    Project::new(&[]).run(&["-e", code]).prints("");
+}
+
+#[test]
+fn the_exit_status_is_the_scripts() {
+    let run = Project::new(&[]).run(&["-e", "print('kept') os.exit(7)"]);
+    assert_eq!((run.status, &*run.stdout, &*run.stderr), (Some(7), "kept\n", ""));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_script_quietly() {
+    let project = Project::new(&[]);
+    let mut command = project.command(NEYUKI);
+    let mut child = command.args(["-e", "while true do pcall(print, 'y') end"]).spawn().unwrap();
+    drop(child.stdout.take());
+    assert_eq!(Finished::of(child).stderr, "");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_reported() {
+    let project = Project::new(&[]);
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let child = project.command(NEYUKI).args(["-e", "print(1)"]).stdout(full).spawn().unwrap();
+    Finished::of(child).fails("cannot write stdout: No space left");
+}
+
+#[test]
+#[cfg(unix)]
+fn ctrl_c_shows_where_the_script_was() {
+    let project = Project::new(&[("spin.lua", "print('up') io.flush() while true do end")]);
+    let mut child = project.command(NEYUKI).arg("spin.lua").spawn().unwrap();
+    BufReader::new(child.stdout.as_mut().unwrap()).lines().next();
+    project.command("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let run = Finished::of(child);
+    assert_eq!(run.status, Some(130));
+    assert!(run.stderr.contains("interrupted\n --> spin.lua:1:"), "{run:?}");
+}
+
+#[test]
+fn colour_is_off_in_a_pipe_and_under_no_color() {
+    let project = Project::new(&[]);
+    let is_coloured = |variables: &[&str]| {
+        let mut command = project.command(NEYUKI);
+        command.args(["-e", "error('x')"]).envs(variables.iter().map(|name| (name, "1")));
+        Finished::of(command.spawn().unwrap()).stderr.contains('\x1b')
+    };
+    assert!(!is_coloured(&[]));
+    assert!(is_coloured(&["CLICOLOR_FORCE"]));
+    assert!(!is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn test_runs_each_script_in_a_fresh_vm() {
+    let project = Project::new(&[
+        ("tests/a.nyk", "global leak = 1 os.exit(0)"),
+        ("tests/b.nyk", "assert(_G.leak == nil) error('broken')"),
+        ("tests/c.lua", "assert(1 // 0.0 > 0)"),
+        ("tests/deep/d.nyk", "error('not run')"),
+    ]);
+    let run = project.run(&["test"]);
+    let output: String = run.fails("broken").stdout.replace('\\', "/");
+    let expected = "  test tests/a.nyk ... ok (ms)\n  test tests/b.nyk ... FAILED\n  \
+        test tests/c.lua ... ok (ms)\n\nTest result: FAILED.  passed;  failed; finished in .s\n";
+    assert_eq!(output.replace(|letter: char| letter.is_ascii_digit(), ""), expected);
+    assert!(output.contains("2 passed; 1 failed"));
+    assert!(project.run(&["test", "tests/c.lua"]).stdout.contains("ok. 1 passed; 0 failed"));
+    Project::new(&[]).run(&["test"]).fails("cannot read 'tests'");
+}
