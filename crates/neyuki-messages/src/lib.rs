@@ -14,6 +14,8 @@
 
 mod dialect;
 mod message;
+#[cfg(feature = "proof")]
+mod proof;
 
 pub use dialect::Dialect;
 pub use message::{Entry, Message};

@@ -51,7 +51,10 @@ impl Message {
 
     /// The message as a program of `dialect` sees it.
     pub fn text(&self, dialect: Dialect) -> String {
-        let mut pieces = self.0.entry.template(dialect).split('{');
+        let template = self.0.entry.template(dialect);
+        #[cfg(feature = "proof")]
+        let template = crate::proof::observe(self.0.entry, template);
+        let mut pieces = template.split('{');
         let mut text = String::from(pieces.next().unwrap_or_default());
         for piece in pieces {
             let filled = piece.split_once('}').and_then(|(field, rest)| {

@@ -1,0 +1,4 @@
+//! Fuzzes [`neyuki_fuzz::vm`].
+#![cfg_attr(fuzzing, no_main)]
+
+neyuki_fuzz::target!(vm);

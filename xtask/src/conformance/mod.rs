@@ -1,0 +1,39 @@
+//! `cargo xtask conformance`: every script case and example in each tier, every Rust test, and the
+//! proof that they check each error message.
+
+mod case;
+mod discovery;
+mod proof;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use crate::{cargo, manual};
+
+/// Whether a gap in the proof fails the suite, and is not only printed.
+const GAPS_ARE_FATAL: bool = false;
+
+pub fn run(filter: Option<&str>) -> Result<()> {
+    let (build, pages, scratch) = (cargo::build()?, manual::pages()?, tempfile::tempdir()?);
+    let mut cases = discovery::scripts(&build)?;
+    cases.extend(discovery::examples(&build, &pages, scratch.path())?);
+    cases.extend(discovery::rust_tests(&build)?);
+    cases.retain(|case| filter.is_none_or(|filter| case.name.contains(filter)));
+    ensure!(!cases.is_empty(), "no case matches");
+
+    let verdicts = cases.par_iter().with_max_len(1).map(|case| {
+        let verdict = case.run(None)?;
+        if let Some(failure) = &verdict.failure {
+            println!("FAIL {}: {failure}", case.name);
+        }
+        Ok((case, verdict))
+    });
+    let mut passes = verdicts.collect::<Result<Vec<_>>>()?;
+    passes.retain(|(_, verdict)| verdict.failure.is_none());
+    let failed = cases.len() - passes.len();
+    let is_proven = filter.is_some() || proof::prove(&mut passes, &pages)?;
+    println!("conformance: {} passed, {failed} failed", passes.len());
+    ensure!(failed == 0, "some cases failed");
+    ensure!(is_proven || !GAPS_ARE_FATAL, "some messages are not proven");
+    Ok(())
+}

@@ -1,0 +1,31 @@
+//! The project's own tasks. `cargo xtask` lists them.
+#![forbid(unsafe_code)]
+
+mod cargo;
+mod conformance;
+mod manual;
+
+use std::env;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  test                  run the Rust tests, and then the conformance suite
+  conformance [FILTER]  run the cases whose names contain FILTER; without one, run them all and
+                        prove that each error message is checked
+  docs                  rewrite the generated pages of docs/";
+
+fn main() -> Result<()> {
+    // Paths are relative to the workspace from here on.
+    env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["test"] => cargo::test().and_then(|()| conformance::run(None)),
+        ["conformance"] => conformance::run(None),
+        ["conformance", filter] => conformance::run(Some(filter)),
+        ["docs"] => cargo::rewrite_docs(),
+        _ => bail!(USAGE),
+    }
+}

@@ -1,0 +1,90 @@
+//! Reads the project's Markdown: the examples in it, and the messages that it quotes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use regex_lite::Regex;
+use walkdir::WalkDir;
+
+pub struct Page {
+    pub path: PathBuf,
+    text: String,
+}
+
+/// A fenced block of code.
+pub struct Block {
+    pub line: usize,
+    /// What follows the opening fence, such as `nyk` or `lua,no_run`.
+    pub tag: String,
+    pub text: String,
+}
+
+/// The README, `docs/`, and each crate's README.
+pub fn pages() -> Result<Vec<Page>> {
+    let mut pages = Vec::new();
+    for root in ["README.md", "docs", "crates"] {
+        for entry in WalkDir::new(root).max_depth(2).sort_by_file_name() {
+            let path = entry?.into_path();
+            if path.extension().is_some_and(|extension| extension == "md") {
+                pages.push(Page::read(&path)?);
+            }
+        }
+    }
+    Ok(pages)
+}
+
+impl Page {
+    fn read(path: &Path) -> Result<Self> {
+        Ok(Self { path: path.into(), text: fs::read_to_string(path)? })
+    }
+
+    pub fn blocks(&self) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        let mut events = Parser::new(&self.text).into_offset_iter();
+        while let Some((event, range)) = events.next() {
+            let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) = event else { continue };
+            let text = events.by_ref().map_while(|(event, _)| match event {
+                Event::Text(text) => Some(text.into_string()),
+                _ => None,
+            });
+            let line = self.text[..range.start].lines().count() + 1;
+            blocks.push(Block { line, tag: tag.into_string(), text: text.collect() });
+        }
+        blocks
+    }
+
+    /// The code spans that follow "raises", "fails with" or "stops with" and hold several words.
+    pub fn quoted_messages(&self) -> Result<Vec<String>> {
+        let introduction = Regex::new(r"(?i)\b(raises?|(fail|stop)s?\s+with)\s*$")?;
+        let (mut messages, mut prose) = (Vec::new(), String::new());
+        for event in Parser::new(&self.text) {
+            match event {
+                Event::Text(text) => prose.push_str(&text),
+                Event::SoftBreak => prose.push(' '),
+                other => {
+                    if let (Event::Code(code), true) = (other, introduction.is_match(&prose)) {
+                        messages.extend(code.contains(' ').then(|| code.into_string()));
+                    }
+                    prose.clear();
+                }
+            }
+        }
+        Ok(messages)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_blocks_and_quoted_messages() {
+        let text = "`a b` raises\n`too big`, or raises `v`.\n\n```nyk\nf()\ng()\n```\n";
+        let page = Page { path: PathBuf::new(), text: text.into() };
+        assert_eq!(page.quoted_messages().unwrap(), ["too big"]);
+        let [block] = &page.blocks()[..] else { panic!("there is one block") };
+        assert_eq!((block.line, &*block.tag, &*block.text), (4, "nyk", "f()\ng()\n"));
+    }
+}
