@@ -1,6 +1,6 @@
 //! The shape of one function's bytecode: its blocks, its loops, and which registers matter where.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use foldhash::HashMap;
 use neyuki_compiler::bytecode::{Function, Op, Reg};
@@ -41,8 +41,9 @@ pub struct Flow {
     rank: Vec<usize>,
     /// For each loop's header, the registers that the loop assigns.
     loops: HashMap<usize, Registers>,
-    /// The headers of the loops that contain no other, and nothing that calls or allocates.
-    tight_loops: HashMap<usize, bool>,
+    /// For each loop's header, its instructions if it is tight: if it contains no other loop, and
+    /// nothing that calls or allocates.
+    tight_loops: HashMap<usize, Option<RangeInclusive<usize>>>,
     /// For each instruction, the registers that it, a later one or a debugger may read.
     live: Vec<Registers>,
     has_calls: bool,
@@ -76,7 +77,9 @@ impl Flow {
                     _ => header.min(source)..=header.max(source),
                 };
                 let is_plain = |index: usize| index == source || is_plain(code[index], index);
-                *flow.tight_loops.entry(header).or_insert(true) &= span.clone().all(is_plain);
+                let is_tight =
+                    !flow.tight_loops.contains_key(&header) && span.clone().all(is_plain);
+                flow.tight_loops.insert(header, is_tight.then(|| span.clone()));
                 let assigned = flow.loops.entry(header).or_default();
                 *assigned =
                     span.fold(*assigned, |all, index| all.union(assigned_by(function, index)));
@@ -99,7 +102,16 @@ impl Flow {
     }
 
     pub fn is_tight(&self, header: usize) -> bool {
-        self.tight_loops[&header]
+        self.tight_loops[&header].is_some()
+    }
+
+    /// The header of the tight loop that instruction `index` is in.
+    pub fn tight_loop_around(&self, index: usize) -> Option<usize> {
+        self.tight_loops
+            .values()
+            .flatten()
+            .find(|span| span.contains(&index))
+            .map(|span| *span.start())
     }
 
     pub fn has_loops(&self) -> bool {

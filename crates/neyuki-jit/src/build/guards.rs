@@ -68,14 +68,14 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Leaves unless `condition` holds.
     pub(super) fn check(&mut self, condition: ir::Value, reason: &'static str) {
-        let (exit, guard) = self.way_out(reason);
-        self.divert(condition, false, exit, &[guard]);
+        let exit = self.exit_block(reason);
+        self.divert(condition, false, exit, &[]);
     }
 
     /// Leaves if `condition` holds.
     pub(super) fn check_not(&mut self, condition: ir::Value, reason: &'static str) {
-        let (exit, guard) = self.way_out(reason);
-        self.divert(condition, true, exit, &[guard]);
+        let exit = self.exit_block(reason);
+        self.divert(condition, true, exit, &[]);
     }
 
     pub(super) fn exit(&mut self, reason: &'static str) -> Ended {
@@ -84,7 +84,7 @@ impl<'gc> Builder<'_, 'gc> {
         Ended
     }
 
-    /// A block that leaves, for guards that take several branches.
+    /// A block that leaves. It keeps the guard's index out of the usual path.
     pub(super) fn exit_block(&mut self, reason: &'static str) -> Block {
         let (current, block) = (self.current_block(), self.cold_block());
         self.switch_to(block);

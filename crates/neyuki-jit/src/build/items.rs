@@ -161,7 +161,7 @@ impl<'gc> Builder<'_, 'gc> {
         let boxed = self.boxed(object);
         let is_table = self.is_type(boxed, Type::Table);
         self.divert(is_table, false, otherwise, &[]);
-        self.offset(boxed, layout::TABLE.wrapping_neg() as i64)
+        self.payload(boxed)
     }
 
     /// The addresses of item 0 and of item `index`. Past the capacity, control goes to `otherwise`.
@@ -188,7 +188,7 @@ impl<'gc> Builder<'_, 'gc> {
         self.learn(key, Type::Small);
         // Arrays seldom have a metatable, and one look at that serves all their items.
         match self.feedback().has_metatable {
-            false => self.expect_metatable(object, None)?,
+            false => self.expect_plain(object)?,
             true => {
                 let (is_present, plain) = (self.is_type(item, Type::Present), self.block());
                 self.divert(is_present, true, plain, &[]);
@@ -219,6 +219,9 @@ impl<'gc> Builder<'_, 'gc> {
             self.expect(key, Type::Small)?;
         }
         let (table, value) = (self.address(object, Type::Table)?, self.settled(value));
+        if is_item && self.failures() == 0 && !self.feedback().has_metatable {
+            self.expect_plain(object)?;
+        }
         let done = self.block();
         if let Some(index) = self.likely_index(key) {
             let slow = if is_item { self.cold_block() } else { self.block() };
@@ -267,10 +270,6 @@ impl<'gc> Builder<'_, 'gc> {
             self.divert(is_present, false, slow, &[]);
         }
         self.require_plain_store(table, layout::FROZEN | layout::ORDERED, value, slow);
-        let old = self.load(place, 0);
-        let overwrites = self.is_type(old, Type::Present);
-        self.divert(overwrites, true, plain, &[]);
-
         self.require_lack(object, table, Metamethod::NewIndex, slow);
         let (border, previous) = (self.load_u32(items, layout::BORDER), self.offset(index, -1));
         let appends = self.ir.ins().icmp(IntCC::Equal, border, previous);
@@ -325,10 +324,8 @@ impl<'gc> Builder<'_, 'gc> {
     pub(super) fn string_parts(&mut self, value: Val<'gc>) -> Reached<(ir::Value, ir::Value)> {
         self.expect(value, Type::String)?;
         let boxed = self.boxed(value);
-        let (string, is_short) = (
-            self.mask(boxed, (1 << layout::TAG_SHIFT) - 1),
-            self.test(IntCC::UnsignedLessThan, boxed, layout::LONG_STRING),
-        );
+        let (string, is_short) =
+            (self.payload(boxed), self.test(IntCC::UnsignedLessThan, boxed, layout::LONG_STRING));
         // Every string has 16 bytes to read.
         let short =
             (self.offset(string, layout::BYTES.into()), self.load_u8(string, layout::SMALL_SIZE));

@@ -1,9 +1,11 @@
 //! Loop headers. A header relies on nothing but its own parameters and the stack, so that the
 //! interpreter can enter there, and any edge can be brought to agree with it.
 
+use foldhash::HashSet;
 use neyuki_compiler::bytecode::Op;
 
 use super::merge::Carrier;
+use super::state::Part;
 use super::*;
 
 /// A tight loop charges its steps this many at a time, as each charge waits for the one before.
@@ -13,6 +15,10 @@ const BATCH: u64 = 64;
 #[derive(Default)]
 pub(super) struct Hints {
     types: HashMap<(usize, usize), Type>,
+    /// The types that tight loops need in the registers that they do not assign.
+    needs: HashMap<(usize, usize), Type>,
+    /// Those of these registers that hold tables without a metatable.
+    plain_tables: HashSet<(usize, usize)>,
     has_changed: bool,
 }
 
@@ -20,6 +26,7 @@ pub(super) struct Hints {
 pub(super) struct Header<'gc> {
     block: Block,
     places: Vec<(usize, Place<'gc>)>,
+    plain_tables: Vec<usize>,
     /// In a tight loop, the last parameter: the iterations left before the countdown is charged.
     batch: Option<ir::Value>,
 }
@@ -47,7 +54,9 @@ impl<'gc> Builder<'_, 'gc> {
     pub(super) fn start_loop(&mut self) -> Reached {
         let live = (0..self.state.slots.len()).filter(|slot| self.state.slot(*slot) != Slot::Dead);
         let places = live.map(|slot| (slot, self.place_for(slot))).collect();
-        let mut header = Header { block: self.block(), places, batch: None };
+        let mut header =
+            Header { block: self.block(), places, plain_tables: Vec::new(), batch: None };
+        header.plain_tables = self.plain_tables(&header);
         let mut state = State::default();
         for &(slot, place) in &header.places {
             state.slots.resize(slot, Slot::Dead);
@@ -79,6 +88,10 @@ impl<'gc> Builder<'_, 'gc> {
 
         self.switch_to(header.block);
         self.state = state;
+        for &slot in &header.plain_tables {
+            let table = self.get(slot);
+            self.state.note(table, Part::Metatable, Val::NIL);
+        }
         self.frame.headers.insert(self.frame.index, header);
         Ok(())
     }
@@ -102,13 +115,52 @@ impl<'gc> Builder<'_, 'gc> {
         self.conform(&header, true, Some(left))
     }
 
+    /// The header and slot of `value`, if it is a register that the tight loop around the current
+    /// instruction leaves alone. The next pass can check such a one once, on the way in.
+    fn invariant(&self, value: Val<'gc>) -> Option<(usize, usize)> {
+        let index = self.frame.flow.tight_loop_around(self.frame.index)?;
+        let is_source = |(slot, place): &&(usize, Place)| {
+            matches!(place, Place::Stored(_))
+                && self.state.slot(*slot) == Slot::Held { value, is_stored: true }
+        };
+        let (slot, _) = self.frame.headers.get(&index)?.places.iter().find(is_source)?;
+        (self.frame.script.failures(index, Trust::Entry) == 0).then_some((index, *slot))
+    }
+
+    /// Notes that a guard wants `value` to be of type `kind`.
+    pub(super) fn hoist(&mut self, value: Val<'gc>, kind: Type) {
+        if let Some(key) = self.invariant(value) {
+            self.hints.has_changed |= self.hints.needs.insert(key, kind).is_none();
+        }
+    }
+
+    /// Guards that `table` has no metatable.
+    pub(super) fn expect_plain(&mut self, table: Val<'gc>) -> Reached {
+        if let Some(key) = self.invariant(table) {
+            self.hints.has_changed |= self.hints.plain_tables.insert(key);
+        }
+        self.expect_metatable(table, None)
+    }
+
+    /// The slots that `header` knows to hold tables without a metatable.
+    fn plain_tables(&self, header: &Header<'gc>) -> Vec<usize> {
+        let is_plain = |(slot, place): &&(usize, Place)| {
+            matches!(place, Place::Stored(Type::Table))
+                && self.hints.plain_tables.contains(&(self.frame.index, *slot))
+        };
+        header.places.iter().filter(is_plain).map(|(slot, _)| *slot).collect()
+    }
+
     fn place_for(&self, slot: usize) -> Place<'gc> {
         let (script, index) = (self.frame.script, self.frame.index);
         let hint = self.hints.types.get(&(index, slot)).copied();
         let is_assigned = slot >= ROOT
             && self.frame.flow.loop_at(index).is_some_and(|it| it.contains(slot - ROOT));
         let is_trusted = slot < ROOT || script.failures(index, Trust::Entry) == 0;
-        let kind = match hint.unwrap_or(self.slot_type(slot)) {
+        let kind = match hint
+            .or(self.hints.needs.get(&(index, slot)).copied())
+            .unwrap_or(self.slot_type(slot))
+        {
             _ if !is_trusted => Type::Any,
             Type::Present | Type::Nil => Type::Any,
             kind if is_assigned && !kind.is_number() => Type::Any,
@@ -168,7 +220,10 @@ impl<'gc> Builder<'_, 'gc> {
                     }
                 }
             }
-            Ok(())
+            header.plain_tables.iter().try_for_each(|&slot| {
+                let table = this.get(slot);
+                this.expect_metatable(table, None)
+            })
         })?;
         for &(slot, place) in &header.places {
             if let Place::Constant(_) | Place::Stored(_) = place {

@@ -239,7 +239,7 @@ impl<'gc> Builder<'_, 'gc> {
             layout::FIRST_INTEGER - layout::FIRST_OBJECT,
         );
         self.divert(is_object, false, plain, &[]);
-        let object = self.mask(boxed, (1 << layout::TAG_SHIFT) - 1);
+        let object = self.payload(boxed);
         let (state, epoch) =
             (self.load_u8(object, layout::STATE), self.load_u8(self.vm, layout::EPOCH));
         let colour = self.mask(state, layout::COLOUR);

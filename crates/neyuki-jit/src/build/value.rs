@@ -288,11 +288,15 @@ impl<'gc> Builder<'_, 'gc> {
         let holds = self.is_type(boxed, kind);
         self.check(holds, REASON);
         if kind == Type::Cell {
-            let address = self.offset(boxed, layout::OTHER.wrapping_neg() as i64);
+            let address = self.payload(boxed);
             let state = self.load_u8(address, layout::STATE);
             let header_kind = self.shift_right(state, 4);
             let is_cell = self.test(IntCC::Equal, header_kind, layout::CELL_KIND);
             self.check(is_cell, REASON);
+        }
+        if matches!(kind, Type::Small | Type::Float | Type::Table) && self.trust == Trust::Operands
+        {
+            self.hoist(value, kind);
         }
         self.learn(value, if kind == Type::Integer { Type::Small } else { kind });
         Ok(())
@@ -305,8 +309,14 @@ impl<'gc> Builder<'_, 'gc> {
         Ok(match (self.addresses.get(&boxed), value) {
             (Some(address), _) => *address,
             (None, Val::Const(constant)) => self.word(constant.to_bits() - tag),
-            (None, _) => self.offset(boxed, tag.wrapping_neg() as i64),
+            (None, _) => self.payload(boxed),
         })
+    }
+
+    /// The address in an object's value. Shifts need no register for a wide constant.
+    pub(super) fn payload(&mut self, boxed: ir::Value) -> ir::Value {
+        let untagged = self.shift_left(boxed, 64 - layout::TAG_SHIFT);
+        self.shift_right(untagged, 64 - layout::TAG_SHIFT)
     }
 
     pub(super) fn constant_integer(&mut self, integer: i64) -> Integer {
