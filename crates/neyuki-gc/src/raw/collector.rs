@@ -221,6 +221,7 @@ impl Collector {
     /// Has `object` handed to [`take_finalizable`](Self::take_finalizable) once it is unreachable.
     pub fn finalize_later(&self, object: Object) {
         self.lists.borrow_mut().finalizable.push(object);
+        self.pacing.has_new_finalizers.set(true);
         self.tenure(object);
     }
 

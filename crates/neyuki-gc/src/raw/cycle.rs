@@ -44,7 +44,7 @@ pub enum Effort {
 const MIN_NURSERY: usize = 1 << 20;
 /// A step that scans much, such as a deep stack, earns a longer wait, so the total stays linear.
 const NURSERY_BYTES_PER_WORD_SCANNED: usize = 16;
-const MIN_MAJOR_GROWTH: usize = 3 << 20;
+const MIN_MAJOR_GROWTH: usize = 2 << 20;
 /// Garbage that is already old is found after this many heaps' worth of young allocation.
 const MAJOR_AFTER_HEAPS: usize = 64;
 const MIN_SLICE_WORDS: usize = 256 << 10;
@@ -62,6 +62,8 @@ pub(super) struct Pacing {
     allocated_since_major: Cell<usize>,
     /// The old bytes that start a major cycle; zero until the last one is swept.
     major_threshold: Cell<usize>,
+    /// Whether a finalizer has been registered since the last major cycle started.
+    pub has_new_finalizers: Cell<bool>,
     is_stressed: Cell<bool>,
     steps_until_check: Cell<usize>,
 }
@@ -74,6 +76,7 @@ impl Default for Pacing {
             large_bytes: Cell::new(0),
             allocated_since_major: Cell::new(0),
             major_threshold: Cell::new(MIN_MAJOR_GROWTH),
+            has_new_finalizers: Cell::new(false),
             is_stressed: Cell::new(false),
             steps_until_check: Cell::new(0),
         }
@@ -162,12 +165,14 @@ impl Collector {
     fn is_major_due(&self) -> bool {
         let threshold = self.pacing.major_threshold.get();
         let allocated = self.pacing.allocated_since_major.get();
-        threshold != 0
-            && (self.old_bytes() > threshold || allocated / MAJOR_AFTER_HEAPS > threshold)
+        // An object with a finalizer may hold something scarcer than memory.
+        let heaps = if self.pacing.has_new_finalizers.get() { 1 } else { MAJOR_AFTER_HEAPS };
+        threshold != 0 && (self.old_bytes() > threshold || allocated / heaps > threshold)
     }
 
     fn start_major(&self, tracer: &mut Tracer, is_full: bool) {
         self.space.borrow_mut().sweep(usize::MAX);
+        self.pacing.has_new_finalizers.set(false);
         tracer.epoch ^= 0b11;
         tracer.is_marking = true;
         self.epoch.set(tracer.epoch);

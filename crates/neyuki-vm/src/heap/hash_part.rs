@@ -2,8 +2,9 @@
 //!
 //! Entries lie in order of insertion, and an open-addressed index at least twice as long finds them. So the
 //! hash can be seeded secretly without iteration order depending on the seed. Removing a key only
-//! sets its value to nil; the entry goes at the next rebuild. The collector does not keep such a
-//! dead key alive unless finding it reads its content, so dead keys are only compared as bits.
+//! sets its value to nil; the entry goes at the next rebuild. Such a dead key keeps nothing alive.
+//! If finding it would read its content, the collector replaces it when it dies; any other is only
+//! ever compared as bits.
 
 use std::cell::Cell;
 use std::marker::PhantomData;

@@ -176,14 +176,9 @@ fn trace_parts<'gc>(
         let (key, value) = (entry.key.get(), entry.value.get());
         if !value.is_nil() {
             visit_entry(key, value, tracer);
-        } else if key.is_kept_as_dead_key() {
-            match collectable(key) {
-                Some(object) => {
-                    tracer.holds_weak_references();
-                    tracer.weak(object);
-                }
-                None => key.trace(tracer),
-            }
+        } else if let Some(object) = key.object().filter(|_| key.is_kept_as_dead_key()) {
+            tracer.holds_weak_references();
+            tracer.weak(object);
         }
     }
     if let Some(order) = table.order() {
@@ -207,7 +202,7 @@ fn clear_table<'gc>(cx: Cx<'gc>, table: Table<'gc>, clearing: Clearing) {
     }
     for entry in table.data().hash.get().entries() {
         let (key, value) = (entry.key.get(), entry.value.get());
-        if value.is_nil() && !key.has_tag(Tag::Other) {
+        if value.is_nil() && !key.is_kept_as_dead_key() {
             continue;
         }
         if clearing.includes_keys && is_dead(key) {

@@ -145,7 +145,7 @@ impl<'gc> Order<'gc> {
 }
 
 fn is_object_key(key: Value) -> bool {
-    key.is_object() && key.as_string().is_none() && !key.is_number()
+    key.is_object() && key.as_short_string().is_none()
 }
 
 impl<'gc> Table<'gc> {
