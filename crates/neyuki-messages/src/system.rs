@@ -35,8 +35,6 @@ messages! {
     read_only_file(path) = "cannot write `{path}`: it is open for reading";
     /// `os.sleep` got infinity.
     endless_sleep() = "seconds must be finite";
-    /// `os.tmpname` could not make a file.
-    no_temporary_name() = "unable to generate a unique filename";
     /// An option or a field of a table has the wrong type.
     wrong_field(name, described, got) = "{name} must be {described}, got {got}";
     /// `os.run` got an empty array.

@@ -82,10 +82,11 @@ impl Streams {
         }
     }
 
+    /// A failure is reported once, so what could not be written is given up.
     fn write_out(&self, stream: &mut Stream) {
-        if let Err(error) = stream.flush()
-            && error.kind() != ErrorKind::BrokenPipe
-        {
+        let Err(error) = stream.flush() else { return };
+        stream.discard_output();
+        if error.kind() != ErrorKind::BrokenPipe {
             let message = system::stream_failed("write", stream.name(), reason(&error));
             self.lost.borrow_mut().get_or_insert(message);
         }

@@ -138,6 +138,10 @@ impl Stream {
         written
     }
 
+    pub fn discard_output(&mut self) {
+        self.output.clear();
+    }
+
     pub fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
         self.flush()?;
         let read_ahead = self.unread.len() as i64;

@@ -3,6 +3,8 @@
 //! The date library stops at the year 9999. The calendar, weekdays included, repeats every 400
 //! years, so a date beyond is moved by whole cycles to where the library can work on it.
 
+use std::ops::RangeInclusive;
+
 use jiff::civil::{Date, DateTime};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
@@ -10,8 +12,9 @@ use jiff::{SignedDuration, Timestamp};
 const CYCLE_YEARS: i64 = 400;
 const DAY: i64 = 86_400;
 const CYCLE_SECONDS: i64 = 146_097 * DAY;
-/// Dates within this many cycles of 1970 are not moved, which keeps the history of time zones.
-const NEAR_CYCLES: i64 = 16;
+/// Dates this many cycles from 1970 are not moved, which keeps the history of time zones. All that
+/// lie there have a positive year.
+const NEAR_CYCLES: RangeInclusive<i64> = -3..=16;
 /// C keeps the years since this one in 32 bits.
 pub const BASE_YEAR: i64 = 1900;
 
@@ -54,7 +57,7 @@ impl<'zone> Moment<'zone> {
 
 fn far_cycles(seconds: i64) -> i64 {
     let cycles = seconds / CYCLE_SECONDS;
-    cycles - cycles.clamp(-NEAR_CYCLES, NEAR_CYCLES)
+    cycles - cycles.clamp(*NEAR_CYCLES.start(), *NEAR_CYCLES.end())
 }
 
 /// The epoch seconds of a year, month, day, hour, minute and second in `zone`. Each may be any

@@ -2,6 +2,7 @@
 
 use jiff::fmt::StdIoWrite;
 use jiff::fmt::strtime::{BrokenDownTime, Config, PosixCustom};
+use jiff::tz::Offset;
 use neyuki_messages::system;
 use neyuki_number::write_integer;
 use neyuki_vm::native::{Fault, Result};
@@ -26,7 +27,8 @@ pub fn write_date<'gc>(
     moment: &Moment,
 ) -> Result<'gc, ()> {
     let mut fields = BrokenDownTime::from(moment.civil);
-    fields.set_offset(Some(moment.offset));
+    // C shows no seconds in an offset.
+    fields.set_offset(Offset::from_seconds(moment.offset.seconds() / 60 * 60).ok());
     while let Some(percent) = format.iter().position(|byte| *byte == b'%') {
         cx.charge(1)?;
         cx.write_bytes(out, &format[..percent])?;
@@ -76,7 +78,7 @@ fn write_code(
     match *code {
         [.., b'Y'] => write_integer(out, moment.year()),
         [.., b'G'] => write_integer(out, moment.week_year()),
-        [.., b'C'] => write_integer(out, moment.year().div_euclid(100)),
+        [.., b'C'] => out.extend(format!("{:02}", moment.year().div_euclid(100)).bytes()),
         [.., b's'] => write_integer(out, moment.seconds),
         [.., b'Z'] => {
             out.extend(moment.zone.to_offset_info(moment.timestamp).abbreviation().bytes())

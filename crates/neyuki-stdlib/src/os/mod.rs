@@ -10,12 +10,14 @@ use std::{env, fs, io, thread};
 
 use neyuki_messages::system;
 use neyuki_vm::native::{Args, Builtin, Continuation, Fault, Result, Step};
-use neyuki_vm::{Cx, Dialect, Stop, Str, Table, Trace, Value, native};
+use neyuki_vm::{Cx, Dialect, Metamethod, Stop, Str, Table, Trace, Value, native};
 pub use process::{process_results, shell};
 pub use time::MODULE as TIME_MODULE;
 
 use crate::streams::write_stderr;
-use crate::system::{Attempt, Seconds, conclude, from_os_str, to_os_str, to_path, wait_until};
+use crate::system::{
+    Attempt, Seconds, conclude, from_os_str, reason, to_os_str, to_path, wait_until,
+};
 use crate::{Module, Options};
 
 pub static MODULE: Module = Module {
@@ -73,7 +75,8 @@ fn sleep<'gc>(cx: Cx<'gc>, args: Args<'gc>, seconds: Seconds) -> Result<'gc, ()>
 }
 
 /// Ends the program with status `code`: 0 for nil or true, and 1 for false. Output is written out,
-/// tasks are abandoned, and nothing can catch it. With `close`, finalizers run first.
+/// tasks are abandoned, and nothing can catch it. With `close`, Lua's `<close>` variables are
+/// closed and finalizers run first.
 ///
 /// ```nyk
 /// if #os.args() > 9 then os.exit(2) end
@@ -85,31 +88,59 @@ fn exit<'gc>(
     code: Option<Value<'gc>>,
     close: Option<Value<'gc>>,
 ) -> Result<'gc, Step<'gc>> {
-    let exit = Exit(match code.map_or(Some(true), Value::as_bool) {
+    let status = match code.map_or(Some(true), Value::as_bool) {
         Some(is_success) => i32::from(!is_success),
         None => args.check::<i64>(cx, 0, "code")? as i32,
-    });
-    if close.is_some_and(Value::is_truthy) {
-        return Ok(cx.call_then(cx.builtin(Builtin::FinalizeAll), &[], exit));
+    };
+    if !close.is_some_and(Value::is_truthy) {
+        return Err(stop(cx, status));
     }
-    Err(exit.stop(cx))
+    let mut closing = Closing { status, has_finalized: false };
+    let call = closing.next_call(cx, Value::NIL);
+    Ok(cx.call_then(cx.builtin(Builtin::ProtectedCall), &call, closing))
 }
 
+/// A program whose output is lost has not succeeded, whatever it says.
+fn stop(cx: Cx, status: i32) -> Fault {
+    let Err(error) = crate::flush(cx) else { return Stop::Exit(status).into() };
+    write_stderr(cx, format!("error: {error}\n").as_bytes());
+    Stop::Exit(if status == 0 { 1 } else { status }).into()
+}
+
+/// An exit that first closes the main program's variables, and then runs every finalizer.
 #[derive(Trace)]
-struct Exit(i32);
+struct Closing {
+    status: i32,
+    has_finalized: bool,
+}
 
-impl Exit {
-    /// A program whose output is lost has not succeeded, whatever it says.
-    fn stop<'gc>(&self, cx: Cx<'gc>) -> Fault<'gc> {
-        let Err(error) = crate::flush(cx) else { return Stop::Exit(self.0).into() };
-        write_stderr(cx, format!("error: {error}\n").as_bytes());
-        Stop::Exit(if self.0 == 0 { 1 } else { self.0 }).into()
+impl Closing {
+    /// `error` is what an earlier `__close` raised.
+    fn next_call<'gc>(&mut self, cx: Cx<'gc>, error: Value<'gc>) -> Vec<Value<'gc>> {
+        let Some(value) = cx.take_value_to_close() else {
+            self.has_finalized = true;
+            return vec![cx.builtin(Builtin::FinalizeAll).into()];
+        };
+        vec![cx.metamethod(Dialect::Lua, value, Metamethod::Close), value, error]
     }
 }
 
-impl<'gc> Continuation<'gc> for Exit {
-    fn resume(&mut self, cx: Cx<'gc>, _: Args<'gc>, _: &[Value<'gc>]) -> Result<'gc, Step<'gc>> {
-        Err(self.stop(cx))
+impl<'gc> Continuation<'gc> for Closing {
+    fn resume(
+        &mut self,
+        cx: Cx<'gc>,
+        _: Args<'gc>,
+        results: &[Value<'gc>],
+    ) -> Result<'gc, Step<'gc>> {
+        if self.has_finalized {
+            return Err(stop(cx, self.status));
+        }
+        let error = match *results {
+            [succeeded, error] if !succeeded.is_truthy() => error,
+            _ => Value::NIL,
+        };
+        let call = self.next_call(cx, error);
+        Ok(cx.call_again(cx.builtin(Builtin::ProtectedCall), &call))
     }
 }
 
@@ -155,7 +186,9 @@ fn rename<'gc>(
 #[native(returns = "string")]
 fn tmpname<'gc>(cx: Cx<'gc>) -> Result<'gc, Str<'gc>> {
     let file = tempfile::Builder::new().prefix("lua_").disable_cleanup(true).tempfile();
-    from_os_str(cx, file.map_err(|_| system::no_temporary_name())?.path())
+    let word =
+        |error| system::cannot("create a file in", env::temp_dir().display(), reason(&error));
+    from_os_str(cx, file.map_err(word)?.path())
 }
 
 /// Returns `"C"`, the only locale, or nil if `locale` names another.

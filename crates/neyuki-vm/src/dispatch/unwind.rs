@@ -200,7 +200,24 @@ pub(super) unsafe fn continue_unwinding(cx: Cx, base: Base) -> Goto {
 
 /// Takes the last value to be closed off the list, if it lies at or above `from`.
 unsafe fn take_to_close(cx: Cx, from: Base) -> Option<Base> {
-    let thread = cx.running_thread();
+    take_from_thread(cx, cx.running_thread(), from)
+}
+
+impl<'gc> crate::Cx<'gc> {
+    /// Takes the main program's innermost value to be closed, for a caller that is about to end the
+    /// program and closes the value itself.
+    pub fn take_value_to_close(self) -> Option<crate::Value<'gc>> {
+        // SAFETY: the brand is erased only within this call, and the slot lies within the stack,
+        // all of whose slots hold values.
+        unsafe {
+            let cx = std::mem::transmute::<Self, Cx>(self);
+            let slot = take_from_thread(cx, cx.main_thread(), cx.main_thread().bottom())?;
+            Some(crate::Value::from_bits(slot.get(0).to_bits()))
+        }
+    }
+}
+
+unsafe fn take_from_thread(cx: Cx, thread: super::Thread, from: Base) -> Option<Base> {
     let list = thread.0.to_close.get()?;
     let last = list.raw_len() as i64;
     let slot = thread.bottom().add(list.get_index(cx, last).as_small_integer()? as usize);
