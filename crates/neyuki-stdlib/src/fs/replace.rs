@@ -10,7 +10,7 @@ use std::path::Path;
 /// kill leaves it damaged. Links to it, its owner and its permissions stay as they were.
 pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
     let mut old = match OpenOptions::new().write(true).open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return fill(&mut File::create(path)?),
+        Err(error) if error.kind() == ErrorKind::NotFound => return create(path, fill),
         old => old?,
     };
     let metadata = old.metadata()?;
@@ -18,7 +18,7 @@ pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) ->
     let is_stream =
         ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|it| path.starts_with(it));
     if !metadata.is_file() || metadata.len() == 0 {
-        return fill(&mut old);
+        return fill(&mut old).inspect_err(|_| drop(old.set_len(0)));
     } else if is_stream {
         return overwrite(&mut old, fill);
     }
@@ -36,6 +36,12 @@ pub fn replace<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) ->
     // The old file must stay the same file. The new contents are known to fit, at least.
     new.rewind()?;
     overwrite(&mut old, |old| io::copy(new.as_file_mut(), old)).map(|_| result)
+}
+
+/// Writes a new file, and leaves no half of one behind.
+fn create<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let filled = fill(&mut File::create(path)?);
+    filled.inspect_err(|_| drop(fs::canonicalize(path).and_then(fs::remove_file)))
 }
 
 /// Whether the folder takes no new files, though the file in it may be writable.

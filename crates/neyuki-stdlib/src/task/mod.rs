@@ -84,21 +84,25 @@ fn spawn<'gc>(cx: Cx<'gc>, f: Work<'gc>, arguments: Rest<'gc>) -> Step<'gc> {
         return Step::value(thread);
     }
     let call = [&[thread.into()], arguments.values()].concat();
-    cx.call_then(cx.builtin(Builtin::Resume), &call, Spawned(thread))
+    cx.call_then(cx.builtin(Builtin::Resume), &call, Visit { thread, returns_thread: true })
 }
 
+/// The rest of a native that resumes or closes a task outside any pass.
 #[derive(Trace)]
-struct Spawned<'gc>(Thread<'gc>);
+struct Visit<'gc> {
+    thread: Thread<'gc>,
+    returns_thread: bool,
+}
 
-impl<'gc> Continuation<'gc> for Spawned<'gc> {
+impl<'gc> Continuation<'gc> for Visit<'gc> {
     fn resume(
         &mut self,
         cx: Cx<'gc>,
         _: Args<'gc>,
         results: &[Value<'gc>],
     ) -> Result<'gc, Step<'gc>> {
-        after_resume(cx, self.0, results);
-        Ok(Step::value(self.0))
+        after_resume(cx, self.thread, results);
+        Ok(if self.returns_thread { Step::value(self.thread) } else { Step::NOTHING })
     }
 }
 
@@ -218,20 +222,9 @@ fn cancel<'gc>(cx: Cx<'gc>, thread: Thread<'gc>) -> Step<'gc> {
     if is_dead(thread) {
         return Step::NOTHING;
     }
-    cx.call_then(cx.builtin(Builtin::CloseThread), &[thread.into()], Cancelled(thread))
-}
-
-#[derive(Trace)]
-struct Cancelled<'gc>(Thread<'gc>);
-
-impl<'gc> Continuation<'gc> for Cancelled<'gc> {
-    fn resume(
-        &mut self,
-        cx: Cx<'gc>,
-        _: Args<'gc>,
-        results: &[Value<'gc>],
-    ) -> Result<'gc, Step<'gc>> {
-        after_resume(cx, self.0, results);
-        Ok(Step::NOTHING)
-    }
+    cx.call_then(
+        cx.builtin(Builtin::CloseThread),
+        &[thread.into()],
+        Visit { thread, returns_thread: false },
+    )
 }

@@ -11,8 +11,11 @@ use crate::{Cx, Str, Table, Value};
 
 const REMEMBERED_LISTS: usize = 512;
 
-/// Recent lists of keys: the hash of each, and its shape once it has one.
-struct Sightings(Box<[Cell<(u64, Option<Shape>)>; REMEMBERED_LISTS]>);
+/// Recent lists of keys.
+struct Sightings(Box<[Cell<Sighting>; REMEMBERED_LISTS]>);
+
+/// The hash of a list, and its shape once it has one.
+type Sighting = (u64, Option<Shape>);
 
 impl Default for Sightings {
     fn default() -> Self {
