@@ -38,7 +38,7 @@ fn a_failing_finalizer_is_a_warning() {
 fn tmpname_needs_a_temporary_folder() {
     let project = Project::new(&[]);
     let child = project.command(NEYUKI).env("TMPDIR", "gone").args(["-e", "os.tmpname()"]).spawn();
-    Finished::of(child.unwrap()).fails("unable to generate a unique filename");
+    Finished::of(child.unwrap()).fails("cannot create a file in `");
 }
 
 #[test]
