@@ -73,6 +73,10 @@ pub enum Command {
     Repl(Repl),
     /// Run each script in `tests/` in a fresh VM
     Test(Test),
+    /// Run a script under the debugger, at a prompt
+    Debug(crate::commands::debug::Debug),
+    /// Serve the Debug Adapter Protocol on standard input and output, for editors
+    Dap,
     /// Report mistakes without running anything
     Lint(Lint),
     /// Indent source files

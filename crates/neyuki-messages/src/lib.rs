@@ -59,6 +59,7 @@ pub mod command;
 pub mod compiler;
 pub mod data;
 pub mod debug;
+pub mod debugger;
 pub mod host;
 pub mod number;
 pub mod pattern;
@@ -78,6 +79,7 @@ sections! {
     command,
     runtime,
     debug,
+    debugger,
     host,
     syntax,
     system,

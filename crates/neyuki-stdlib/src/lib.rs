@@ -48,7 +48,7 @@ pub use module::{Listing, Module, Place};
 use neyuki_vm::native::Result;
 use neyuki_vm::{Cx, Dialect, Library, Table};
 pub use options::{Checker, Options};
-pub use streams::{flush, redirect_stdout};
+pub use streams::{flush, flush_stdout, redirect_stdout};
 pub use task::{finish_tasks, run_due_tasks};
 
 /// The modules that reach nothing outside the VM but the standard output and error.

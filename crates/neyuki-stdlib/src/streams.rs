@@ -103,6 +103,14 @@ pub fn flush(cx: Cx) -> io::Result<()> {
     streams.lost.take().map_or(Ok(()), |message| Err(io::Error::other(message)))
 }
 
+/// Writes out what scripts have printed, unless they are in the middle of printing, so a probe may
+/// call this at any moment. What cannot be written stays buffered.
+pub fn flush_stdout(cx: Cx) {
+    if let Ok(mut stdout) = Streams::of(cx).stdout.try_borrow_mut() {
+        let _comes_up_again = stdout.flush();
+    }
+}
+
 /// Sends what scripts print to `writer`, in place of the process's standard output.
 pub fn redirect_stdout(cx: Cx, writer: impl io::Write + 'static) {
     *Streams::of(cx).stdout.borrow_mut() =

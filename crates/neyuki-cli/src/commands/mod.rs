@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 mod bytecode;
+pub mod debug;
 mod fmt;
 mod lint;
 mod lua;
@@ -20,6 +21,8 @@ pub fn perform(command: Command) -> Result {
         Command::Run(arguments) => run::run(&arguments),
         Command::Repl(arguments) => repl::repl(&arguments),
         Command::Test(arguments) => test::test(&arguments),
+        Command::Debug(arguments) => debug::debug(&arguments),
+        Command::Dap => debug::dap(),
         Command::Lint(arguments) => lint::lint(&arguments),
         Command::Fmt(arguments) => fmt::fmt(&arguments),
         Command::Compile(arguments) => bytecode::compile(&arguments),

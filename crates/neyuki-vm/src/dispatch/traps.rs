@@ -62,7 +62,11 @@ impl<'gc> Proto<'gc> {
     /// Lays the traps that are wanted now in a function that has been translated, and takes up the
     /// others. No trap changes anywhere else.
     pub(crate) fn set_traps(self, cx: Cx<'gc>) {
-        let (wanted, lines) = (cx.probes.trapped.get(), cx.probes.breakpoints(ProtoId(self.id())));
+        let id = ProtoId(self.id());
+        let (mut wanted, lines) = (cx.probes.trapped.get(), cx.probes.breakpoints(id));
+        if cx.probes.watches_calls(id) {
+            wanted |= Events::CALL;
+        }
         if self.is_sealed() || wanted.is_empty() && lines.is_empty() && !self.has_traps() {
             return;
         }

@@ -69,6 +69,8 @@ pub enum Probe {
     Events(Events),
     /// The line events of one line of one function: a breakpoint. No other code is slowed down.
     Line(ProtoId, u32),
+    /// The call events of one function. No other code is slowed down.
+    Call(ProtoId),
 }
 
 /// Names an attached probe.

@@ -124,12 +124,17 @@ impl Probes<'_> {
         self.attached.borrow().iter().filter_map(line).collect()
     }
 
+    /// Whether a probe waits for the calls of `proto` alone.
+    pub fn watches_calls(&self, proto: ProtoId) -> bool {
+        self.attached.borrow().iter().any(|attached| attached.probe == Probe::Call(proto))
+    }
+
     /// The kinds of event that someone wants from all code.
     fn wanted(&self) -> Events {
         let (attached, demands) = (self.attached.borrow(), self.demands.borrow());
         let by_observers = attached.iter().filter_map(|attached| match attached.probe {
             Probe::Events(events) => Some(events),
-            Probe::Line(..) => None,
+            Probe::Line(..) | Probe::Call(_) => None,
         });
         let by_hooks = demands.iter().filter(|it| Rc::strong_count(it) > 1).map(|it| **it);
         let by_counters = self.counted.borrow().as_ref().map(|_| Events::HITS);
@@ -151,6 +156,7 @@ impl Probe {
         match self {
             Self::Events(events) => events,
             Self::Line(..) => Events::LINE,
+            Self::Call(_) => Events::CALL,
         }
     }
 }
@@ -209,7 +215,7 @@ impl<'gc> Cx<'gc> {
         self.listen(Events::FOR_OBSERVERS, events);
         match probe {
             Probe::Events(_) => self.lay_traps(),
-            Probe::Line(ProtoId(id), _) => {
+            Probe::Line(ProtoId(id), _) | Probe::Call(ProtoId(id)) => {
                 let proto = self.live_code.borrow().get(&id).copied();
                 proto.inspect(|proto| proto.set_traps(self));
             }
@@ -273,7 +279,8 @@ impl<'gc> Cx<'gc> {
     ) -> Option<(u64, Resume<Inspector<'gc>>)> {
         let is_concerned = |attached: &&Rc<Attached>| match (attached.probe, event) {
             (Probe::Line(id, wanted), Event::Line(line)) => wanted == *line && self.runs(id),
-            (Probe::Line(..), _) => false,
+            (Probe::Call(id), Event::Call) => self.runs(id),
+            (Probe::Line(..) | Probe::Call(_), _) => false,
             (Probe::Events(events), _) => events.intersects(kind),
         };
         loop {
