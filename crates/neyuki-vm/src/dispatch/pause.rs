@@ -135,8 +135,8 @@ unsafe fn call_above(cx: Cx, at: Position, function: Value, arguments: &[Value])
 /// Goes on after the hook or evaluation at `base` has returned.
 #[inline(never)]
 pub(super) unsafe fn continue_pause(cx: Cx, base: Base) -> Goto {
-    let (frame, pc) = base.caller().unwrap_unchecked();
-    let at = Position { base: frame, top: base.sub(FIXED_HEADER), pc };
+    // A second result has overwritten the link, so the frame cannot be asked for its caller.
+    let at = Position { base: base.below(), top: base.sub(FIXED_HEADER), pc: base.optional_pc() };
     if watch(cx).current.get().intersects(Events::FOR_OBSERVERS)
         && let Some(departure) = finish_evaluation(cx, at, results(cx, base).to_vec())
     {

@@ -143,6 +143,12 @@ impl Base {
         Pc::from_bits(*self.word(4))
     }
 
+    /// The saved instruction of a hook's or a handler's frame, unless a native is below.
+    #[inline(always)]
+    pub(super) unsafe fn optional_pc(self) -> Option<Pc> {
+        (*self.word(4) != 0).then(|| self.saved_pc())
+    }
+
     /// The caller of a frame with a fixed link.
     #[inline(always)]
     pub(super) unsafe fn below(self) -> Self {
@@ -169,9 +175,7 @@ impl Base {
             Link::Result | Link::Metamethod | Link::Interrupt => {
                 (self.below(), Some(self.saved_pc()))
             }
-            Link::Handler | Link::Hook if *self.word(4) != 0 => {
-                (self.below(), Some(self.saved_pc()))
-            }
+            Link::Handler | Link::Hook => (self.below(), self.optional_pc()),
             Link::Root => return None,
             _ => (self.below(), None),
         })
