@@ -14,7 +14,7 @@ use neyuki_messages::debugger;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
-use crate::arguments::{JitOptions, Language, VmOptions};
+use crate::arguments::{Language, VmOptions};
 use crate::exit::Result;
 use crate::machine::{Invocation, Machine};
 use crate::source::Source;
@@ -35,11 +35,11 @@ pub struct Debug {
     launched: bool,
     #[command(flatten)]
     language: Language,
-    #[command(flatten)]
-    jit: JitOptions,
     /// The script, and the arguments that it gets
     #[arg(value_names = ["FILE", "ARGS"], num_args = 1.., trailing_var_arg = true, required = true)]
     words: Vec<OsString>,
+    #[command(flatten)]
+    vm: VmOptions,
 }
 
 pub fn debug(arguments: &Debug) -> Result {
@@ -47,12 +47,12 @@ pub fn debug(arguments: &Debug) -> Result {
     let program = source.compile(Some(&Globals::default()))?;
     let words = env::args_os().take(1).chain(arguments.words.iter().cloned()).collect();
     let invocation = Invocation { words, script: 1, ..Invocation::default() };
-    let options = VmOptions { jit: arguments.jit, ..VmOptions::default() };
-    let machine = Machine::new(&options, invocation, source.path())?.leak();
+    let machine = Machine::new(&arguments.vm, invocation, source.path())?.leak();
 
     let options = Options {
         waits_for_client: true,
-        pauses_on_interrupt: arguments.listen.is_none(),
+        // A timeout is an interrupt too.
+        pauses_on_interrupt: arguments.listen.is_none() && arguments.vm.timeout.is_none(),
         captures_output: arguments.launched,
     };
     let debugger = Debugger::attach(&machine.vm, options);

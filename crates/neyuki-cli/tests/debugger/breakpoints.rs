@@ -81,18 +81,18 @@ fn a_function_breakpoint_stops_once_per_call() {
 
 #[test]
 fn a_breakpoint_waits_for_its_file() {
-    let source = "for _ = 1, 1500 do dofile('module.lua') end";
+    let source = "for _ = 1, 200 do dofile('module.lua') end";
     let mut editor = Editor::with_script("main.lua", source);
     let path = editor.write("module.lua", "runs = (runs or 0) + 1\nreturn runs");
     editor.launch_with(json!({ "cwd": editor.folder.path() }));
-    let breakpoints = json!([{ "line": 2, "hitCondition": "1500" }]);
+    let breakpoints = json!([{ "line": 2, "hitCondition": "200" }]);
     let arguments = json!({ "source": { "path": path }, "breakpoints": breakpoints });
     let placed = editor.ask("setBreakpoints", arguments)["breakpoints"].take();
     assert_eq!(placed[0]["message"], "the file has not been loaded yet");
     assert_eq!(editor.run("configurationDone"), "breakpoint 2");
     assert_eq!(editor.event("breakpoint")["breakpoint"]["verified"], true);
     assert_eq!(editor.frames()[0]["source"]["path"], path);
-    assert_eq!(editor.evaluate("runs"), "1500");
+    assert_eq!(editor.evaluate("runs"), "200");
 }
 
 #[test]

@@ -12,6 +12,8 @@ use crate::protocol::{Answer, Notice, Request, Ticket};
 
 const LONGEST_HEADER: u64 = 1024;
 const LONGEST_REQUEST: u64 = 16 << 20;
+/// Stands for a message's missing number. A response must name one, and it must be positive.
+const NO_SEQ: i32 = i32::MAX;
 const LENGTH_HEADER: &str = "content-length:";
 
 /// Reads one message of at most `limit` bytes. `None` is the end of the input.
@@ -92,7 +94,8 @@ impl Peer {
             let seq = message["seq"].as_i64().and_then(|seq| i32::try_from(seq).ok());
             let command = message["command"].as_str();
             let is_request = message["type"] == "request" && seq.is_some() && command.is_some();
-            let ticket = Ticket { seq: seq.unwrap_or(0), command: command.unwrap_or("").into() };
+            let ticket =
+                Ticket { seq: seq.unwrap_or(NO_SEQ), command: command.unwrap_or("").into() };
             if !is_request {
                 self.refuse(&ticket, &refusal);
                 continue;

@@ -1,14 +1,14 @@
 //! An outline of the loaded files, in which breakpoints find their places. It keeps no code alive.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{self, Path, PathBuf};
+use std::{fs, iter};
 
 use neyuki_vm::Proto;
 use neyuki_vm::introspect::{Inspector, Introspect, ProtoId, ProtoInfo, Query};
 
 /// The outline is not searched for collected functions until it has this many.
-const SMALL_OUTLINE: usize = 1024;
+const SMALL_OUTLINE: usize = 128;
 
 #[derive(Default)]
 pub struct Code {
@@ -51,13 +51,15 @@ impl Code {
         self.known.contains(&vm.proto_info(main).id)
     }
 
-    fn outline<'gc>(&mut self, vm: Inspector<'gc>, outermost: Proto<'gc>) {
-        let info = vm.proto_info(outermost);
+    /// Adds the whole chunk that `member` is in, if that is a file's and is new.
+    fn outline<'gc>(&mut self, vm: Inspector<'gc>, member: Proto<'gc>) {
+        let info = vm.proto_info(member);
         let Some(path) = self.path_of(&info).filter(|_| !self.known.contains(&info.id)) else {
             return;
         };
         let functions = self.files.entry(canonical(&path)).or_default();
-        let mut protos = vec![outermost];
+        let main = iter::successors(Some(member), |proto| vm.parent(*proto)).last();
+        let mut protos = Vec::from_iter(main);
         while let Some(proto) = protos.pop() {
             let ProtoInfo { id, name, first_line, last_line, .. } = vm.proto_info(proto);
             if self.known.insert(id) {

@@ -188,9 +188,18 @@ impl Engine {
                 return self.evaluate_here(vm, log.source(), Evaluation::Log(index, log, arrival));
             }
         }
-        let Some(reason) = arrival.reason else { return Resume::Continue };
-        self.fence = Some((arrival.function, arrival.line));
-        self.stop(vm, reason, arrival.hit_ids, None)
+        let fence = Some((arrival.function, arrival.line));
+        if let Some(reason) = arrival.reason {
+            self.fence = fence;
+            return self.stop(vm, reason, arrival.hit_ids, None);
+        }
+        // In a loop around a condition, every poll may fall inside the evaluation.
+        if let Ok(message) = self.incoming.try_recv() {
+            self.fence = fence;
+            self.receive(vm, message);
+            self.update_probes(vm);
+        }
+        Resume::Continue
     }
 
     /// Makes a breakpoint that is due stop the program, or else gives the message that it logs.
