@@ -19,7 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["neyuki-check", "neyuki-fmt", "neyuki-compiler"],
     &["neyuki-vm"],
     &["neyuki-stdlib", "neyuki-jit"],
-    &["neyuki-debug"],
+    &["neyuki-debug", "neyuki-debugger"],
     &["neyuki-tools"],
     &["neyuki-cli"],
 ];

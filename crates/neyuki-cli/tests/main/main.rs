@@ -1,5 +1,6 @@
 //! Tests of the built command.
 
+mod debugger;
 mod files;
 mod lua;
 mod messages;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::editor::{Editor, column, in_both_dialects, text};
+use super::editor::{Editor, column, in_both_dialects, text};
 
 #[test]
 fn a_program_gets_its_arguments_folder_and_environment() {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::editor::{Editor, in_both_dialects};
+use super::editor::{Editor, in_both_dialects};
 
 const PRICES: &str = "local rate = 2
 local function price(item, ...)

@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
-use crate::editor::in_both_dialects;
+use super::editor::in_both_dialects;
 
 const SCRIPT: &str = "local total = 0
 local function add(n)

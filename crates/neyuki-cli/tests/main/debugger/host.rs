@@ -8,7 +8,7 @@ use neyuki_debugger::{Debugger, Listener, Options};
 use neyuki_vm::{Dialect, Vm};
 use serde_json::{Value as Json, json};
 
-use crate::editor::Editor;
+use super::editor::Editor;
 
 const GAME: &str = "score = 0
 function update()

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::editor::{Editor, column, in_both_dialects, text};
+use super::editor::{Editor, column, in_both_dialects, text};
 
 const SQUARES: &str = "local shapes = {}
 function shapes.square(n)

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::editor::{Editor, column, in_both_dialects};
+use super::editor::{Editor, column, in_both_dialects};
 
 const CALLS: &str = "local function inner(n)
     return n + 1
