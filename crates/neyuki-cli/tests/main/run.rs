@@ -227,3 +227,14 @@ fn test_runs_each_script_in_a_fresh_vm() {
     assert!(project.run(&["test", "tests/c.lua"]).stdout.contains("ok. 1 passed; 0 failed"));
     Project::new(&[]).run(&["test"]).fails("cannot read 'tests'");
 }
+
+#[test]
+#[cfg(all(feature = "jit", target_arch = "x86_64"))]
+fn eager_compilation_goes_on_after_native_code_has_run() {
+    let script = "function early(n) local t while n > 0 do n -= 1 t = { tostring(n) } end end\n\
+        for i = 1, 5 do early(20) end\n\
+        function late(n) while n > 0 do n -= 1 end end\nlate(20)\n";
+    let arguments = ["run", "--jit-eager", "--jit-log", "main.nyk"];
+    let log = Project::new(&[("main.nyk", script)]).run(&arguments).stderr;
+    assert!(log.contains("late at main.nyk:3: compiled"), "{log}");
+}

@@ -59,14 +59,21 @@ unsafe fn run(cx: Cx, unit: &Unit, base: Base, frame: Base, selector: i64, slots
     if cx.tier.depth.replace(cx.tier.depth.get() + 1) > 0 {
         cx.tier.interrupt();
     }
+    if cx.tier.is_eager.get() {
+        cx.space_safepoints(true);
+    }
     let steps = cx.collector.countdown.get();
     let status = call(cx, unit.code.get().unwrap_unchecked().0, base, selector);
+    let steps = steps.wrapping_sub(cx.collector.countdown.get());
     cx.tier.depth.update(|depth| depth - 1);
+    if cx.tier.is_eager.get() {
+        cx.space_safepoints(false);
+    }
     match status {
         LEAVE => {
             let goto = cx.machine.resume.get();
             if goto.pc == Pc::native_entry() || goto.pc == pending_call() {
-                cx.note_departure(unit, steps.wrapping_sub(cx.collector.countdown.get()));
+                cx.note_departure(unit, steps);
             }
             goto
         }

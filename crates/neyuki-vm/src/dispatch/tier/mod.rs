@@ -113,6 +113,16 @@ impl Tier {
     }
 }
 
+impl Cx<'_> {
+    /// Eager compilation needs a safepoint at each step of the interpreter, to find what runs.
+    /// Native code would leave at each of them, and so hardly run.
+    #[cold]
+    fn space_safepoints(self, is_native: bool) {
+        self.tier.has_paused.set(is_native);
+        if is_native { self.set_fuel(self.fuel()) } else { self.collector.request_safepoint() }
+    }
+}
+
 /// Has `compiler` compile the hot functions of this VM: if it `is_eager`, all that run at all.
 pub fn attach(cx: Cx, compiler: Rc<dyn Compiler>, is_eager: bool) {
     cx.tier.compiler.replace(Some(compiler));
