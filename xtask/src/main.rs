@@ -3,6 +3,7 @@
 
 mod cargo;
 mod conformance;
+mod differential;
 mod manual;
 
 use std::env;
@@ -12,9 +13,11 @@ use anyhow::{Result, bail};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
-  test                  run the Rust tests, and then the conformance suite
+  test                  run the Rust tests, the conformance suite and a differential sample
   conformance [FILTER]  run the cases whose names contain FILTER; without one, run them all and
                         prove that each error message is checked
+  differential lua|tiers FIRST END | --show SEED | --shrink SEED
+                        compare generated programs with lua5.4, or between the tiers
   docs                  rewrite the generated pages of docs/";
 
 fn main() -> Result<()> {
@@ -22,7 +25,12 @@ fn main() -> Result<()> {
     env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
     let arguments: Vec<_> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["test"] => cargo::test().and_then(|()| conformance::run(None)),
+        ["test"] => {
+            cargo::test()?;
+            conformance::run(None)?;
+            differential::run_sample()
+        }
+        ["differential", ref rest @ ..] => differential::run(rest),
         ["conformance"] => conformance::run(None),
         ["conformance", filter] => conformance::run(Some(filter)),
         ["docs"] => cargo::rewrite_docs(),
