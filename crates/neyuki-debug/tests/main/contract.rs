@@ -154,7 +154,7 @@ impl<I: Introspect> Stop<I> {
         assert_eq!(vm.set(Scope::Parameters(self.proto), 0, number), Err(Refusal::ReadOnly));
         assert_eq!(vm.list(Scope::Upvalues(number), 0..1).err(), Some(Refusal::Native));
         assert_eq!(vm.upvalue_id(self.inner, 1), Err(Refusal::OutOfRange));
-        assert!(vm.load(b"return return", "=bad", Dialect::Neyuki).is_err());
+        assert!(vm.load(b"local = 1", "=bad", Dialect::Neyuki).is_err());
     }
 
     fn writes_are_seen_at_once(&self) {

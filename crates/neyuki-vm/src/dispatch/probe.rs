@@ -65,7 +65,12 @@ unsafe fn stop(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
 
 #[inline(never)]
 unsafe fn stop_for(cx: Cx, pc: Pc, base: Base, events: Events) -> Goto {
-    let at = Position::with_list(cx, pc, base, trap_at(pc, base).has_open_list);
+    let (trap, budget) = (trap_at(pc, base), &cx.probes.shared.budget);
+    if budget.get() <= 0 && !listeners(cx).intersects(Events::COUNT & Events::FOR_SHARED_HOOK) {
+        // A hook that was charged for the coroutines it resumes might never catch up.
+        budget.update(|left| left + i64::from(trap.cost));
+    }
+    let at = Position::with_list(cx, pc, base, trap.has_open_list);
     pause(cx, at, events, Occasion::Instruction)
 }
 

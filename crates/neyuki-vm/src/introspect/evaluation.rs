@@ -98,7 +98,7 @@ fn compile<'gc>(
 ) -> Result<Proto<'gc>, String> {
     let source = format!("{declarations}return function() {body}\nend");
     let program = neyuki_compiler::compile(source.as_bytes(), "=evaluation", dialect)
-        .map_err(|error| error.to_string())?;
+        .map_err(|error| error.one_line("evaluation"))?;
     let main =
         cx.globals(dialect).and_then(|_| Proto::load(cx, Chunk { program, is_sealed: false }));
     Ok(main.map_err(out_of_memory)?.children()[0])

@@ -199,8 +199,8 @@ impl<'gc> Introspect for Inspector<'gc> {
         name: &str,
         dialect: Dialect,
     ) -> std::result::Result<Value<'gc>, String> {
-        let program =
-            neyuki_compiler::compile(source, name, dialect).map_err(|it| it.to_string())?;
+        let program = neyuki_compiler::compile(source, name, dialect)
+            .map_err(|error| error.one_line(&crate::chunk_label(name, dialect)))?;
         self.0.load(&program).map(Value::from).map_err(|_| runtime::out_of_memory().to_string())
     }
 

@@ -23,3 +23,7 @@ end)
 job()
 job(5)
 print(table.concat(log, "\n"))
+
+debug.sethook(function() return 1, 2, 3 end, "crl")
+assert(math.max(pair(1)) == 7, "a hook's results are ignored")
+debug.sethook()
