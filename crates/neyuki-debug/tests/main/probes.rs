@@ -29,7 +29,9 @@ impl<I: Introspect> Observer<I> for Recorder {
             Event::Line(line) => line.to_string(),
             Event::Error { value, is_caught } => format!("{}:{is_caught}", text(value)),
             Event::Evaluated(Ok(values)) => {
-                format!("[{}]", values.into_iter().map(text).collect::<String>())
+                // Statements give no value in Lua, and nil in Neyuki.
+                let shown = values.into_iter().map(text).filter(|text| text != "nil");
+                format!("[{}]", shown.collect::<String>())
             }
             Event::Evaluated(Err(_)) => "failed".into(),
             Event::Load(main) => vm.proto_info(main).label.to_string(),
