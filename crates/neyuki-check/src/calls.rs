@@ -56,12 +56,8 @@ impl<'a> Checker<'a> {
         if self.chunk.variables[variable].is_assigned {
             return None;
         }
-        let Function { parameters, is_variadic, .. } = self.survey.functions.get(&variable)?;
-        let last_required = parameters.iter().rposition(|parameter| self.is_required(parameter));
-        Some(Arity {
-            required: last_required.map_or(0, |index| index + 1),
-            limit: (!is_variadic).then_some(parameters.len()),
-        })
+        let function = self.survey.functions.get(&variable)?;
+        Some(Arity::of(function, |parameter| self.is_required(parameter)))
     }
 
     /// Whether nothing hints that `parameter` may be left out, as any may by Lua's custom.

@@ -147,3 +147,24 @@ fn the_deepest_and_longest_trees_fit_the_stack() {
     errors(&format!("{}a{}", "print(function() ".repeat(127), " end)".repeat(127)), "E0001 a");
     errors(&format!("{}a{}", "1 or 1 + (".repeat(250), ")".repeat(250)), "E0001 a");
 }
+
+#[test]
+fn definitions_give_globals_and_their_arities() {
+    let definitions = "
+        local Till: { cents: int }
+        function Till:ring(cents: int) end
+        global till: Till
+        global function tax(cents: int, rate: number?): int end
+        global text: table
+        function text.join(separator: string, ...: string): string end";
+    let (arena, mut globals) = (Arena::new(), Globals::default());
+    globals.add_definitions(&parse(&arena, definitions.as_bytes(), Dialect::Neyuki));
+    let input = "till:ring(tax(1)) text.join('', 'a') tax() tax(1, 2, 3) text.join() Till.x = 1";
+    let script = parse(&arena, input.as_bytes(), Dialect::Neyuki);
+    let found = neyuki_check::check(&script, &globals, Scrutiny::Lints);
+    let marked: Vec<_> = found.iter().map(|it| (it.code, &input[it.span.range()])).collect();
+    assert_eq!(
+        marked,
+        [("E0004", "tax"), ("E0004", "tax"), ("E0004", "text.join"), ("E0001", "Till")]
+    );
+}

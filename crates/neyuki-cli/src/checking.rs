@@ -29,17 +29,15 @@ pub struct KnownGlobals([Globals; 2]);
 impl KnownGlobals {
     /// The standard ones, and those that the files at `paths` declare.
     pub fn with_definitions(paths: &[PathBuf]) -> Result<Self> {
-        let mut declared = Vec::new();
+        let mut known = [Dialect::Neyuki, Dialect::Lua].map(library_globals);
         for path in paths {
             let source = Source::read(path, Some(Dialect::Neyuki))?;
             source.compile(None)?;
             let arena = Arena::new();
             let chunk = parse(&arena, &source.bytes, source.dialect);
-            declared.extend(
-                chunk.declared_globals.iter().map(|&name| chunk.names.text(name).to_owned()),
-            );
+            known.iter_mut().for_each(|globals| globals.add_definitions(&chunk));
         }
-        Ok(Self([Dialect::Neyuki, Dialect::Lua].map(|dialect| library_globals(dialect, &declared))))
+        Ok(Self(known))
     }
 
     pub fn of(&self, dialect: Dialect) -> &Globals {
@@ -47,8 +45,8 @@ impl KnownGlobals {
     }
 }
 
-fn library_globals(dialect: Dialect, declared: &[String]) -> Globals {
-    let mut names = declared.to_vec();
+fn library_globals(dialect: Dialect) -> Globals {
+    let mut names = Vec::new();
     let mut signatures = Vec::new();
     for listing in machine::listings().filter(|listing| listing.place(dialect) == Place::Global) {
         let module = listing.module;
@@ -57,7 +55,7 @@ fn library_globals(dialect: Dialect, declared: &[String]) -> Globals {
                 "" => (info.name, info.name.into()),
                 table => (table, format!("{table}.{}", info.name)),
             };
-            names.push(name.into());
+            names.push(name);
             signatures.push((path, arity(info, dialect)));
         }
     }

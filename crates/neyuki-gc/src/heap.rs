@@ -12,13 +12,15 @@ pub struct Heap<R: Rootable> {
     collector: Collector,
     /// A boxed `R::Root`.
     root: Object,
-    _root: std::marker::PhantomData<R>,
+    /// Invariant: a subtype of `R` may name another root.
+    _root: std::marker::PhantomData<fn(R) -> R>,
 }
 
 impl<R: Rootable> Heap<R> {
     /// A heap whose root `build` makes.
     pub fn new(build: impl for<'gc> FnOnce(Mutation<'gc>) -> R::Root<'gc>) -> Self {
-        let collector = Collector::default();
+        // SAFETY: the collector stays private, and its objects are reached only under a brand.
+        let collector = unsafe { Collector::new() };
         // SAFETY: `build` works for any brand, so it cannot keep one; the heap keeps its root alive.
         let root = unsafe {
             let mc = Mutation::new(&collector);

@@ -9,7 +9,7 @@ use crate::{Clearing, Tracer};
 /// hold a pointer. A type with a `Drop` impl is refused, as that could read freed objects.
 ///
 /// # Safety
-/// `trace` reports every pointer in the value, the pointers change only under a write barrier, and
+/// `trace` reports every pointer in the value and does not panic, the pointers change only under a write barrier, and
 /// the destructor follows none of them.
 pub unsafe trait Trace {
     /// Reports every pointer in this value.

@@ -3,8 +3,11 @@
 mod calls;
 mod definitions;
 mod errors;
+mod examples;
 mod handles;
+mod memory;
 mod runaways;
+mod sandbox;
 mod serde_values;
 mod tasks;
 mod userdata;

@@ -33,6 +33,7 @@ pub(crate) struct Chunks {
     free_blocks: Vec<NonNull<u8>>,
     /// Never touched, so it costs address space only.
     reserve: Vec<NonNull<u8>>,
+    needs_reserve: bool,
     pub is_exhausted: bool,
 }
 
@@ -52,10 +53,7 @@ impl Chunks {
 
     #[cold]
     fn grow(&mut self) {
-        if self.chunks.len() >= RESERVE_CHUNKS && !self.is_exhausted {
-            let missing = RESERVE_CHUNKS - self.reserve.len();
-            self.reserve.extend((0..missing).map_while(|_| system_allocate(CHUNK)));
-        }
+        self.keep_reserve(self.chunks.len() * CHUNK.size());
         let chunk = system_allocate(CHUNK).or_else(|| self.draw_on_reserve());
         let Some(chunk) = chunk else { alloc::handle_alloc_error(CHUNK) };
         self.chunks.push(chunk);
@@ -64,12 +62,41 @@ impl Chunks {
         self.free_blocks.extend(blocks.rev());
     }
 
-    /// Hands the whole reserve back, so that the collector's own lists can grow too.
+    /// Fills the reserve as far as the system allows, once the heap's `bytes` are no fewer.
+    pub fn keep_reserve(&mut self, bytes: usize) {
+        self.needs_reserve |= bytes >= RESERVE_CHUNKS * CHUNK.size();
+        if self.needs_reserve && !self.is_exhausted {
+            let missing = RESERVE_CHUNKS - self.reserve.len();
+            self.reserve.extend((0..missing).map_while(|_| system_allocate(CHUNK)));
+        }
+    }
+
+    /// Leaves the system a little, so that a refused allocation can be reported.
+    pub fn ease_reserve(&mut self) {
+        self.reserve.pop().into_iter().for_each(release);
+    }
+
+    /// Follows a full collection. A program that goes on after each refusal eats into the reserve,
+    /// so the heap stays exhausted if less than half of that can be had again.
+    pub fn recover(&mut self) {
+        if std::mem::take(&mut self.is_exhausted) {
+            self.keep_reserve(0);
+            let spare = self.reserve.len() + self.free_blocks.len() / BLOCKS_PER_CHUNK;
+            self.is_exhausted = spare < RESERVE_CHUNKS / 2;
+            self.reserve.drain(self.reserve.len() / 2..).for_each(release);
+        }
+    }
+
     fn draw_on_reserve(&mut self) -> Option<NonNull<u8>> {
-        self.is_exhausted = true;
         let chunk = self.reserve.pop();
-        self.reserve.drain(..).for_each(release);
+        self.give_up_reserve();
         chunk
+    }
+
+    /// Hands the whole reserve back, so that the collector's own lists can grow too.
+    pub fn give_up_reserve(&mut self) {
+        self.is_exhausted = true;
+        self.reserve.drain(..).for_each(release);
     }
 
     /// Returns wholly free chunks to the system, once more than twice `wanted` bytes are free.

@@ -53,10 +53,19 @@ pub(super) struct Lists {
     pub finalizable: Vec<Object>,
     /// Unreachable objects, kept alive until their finalizers are taken.
     pub finalizing: VecDeque<Object>,
+    /// A destructor's panic, which waits until the step has left the heap in order.
+    pub panic: Option<Box<dyn std::any::Any + Send>>,
 }
 
-impl Default for Collector {
-    fn default() -> Self {
+impl Collector {
+    /// An empty heap.
+    ///
+    /// # Safety
+    /// The other methods trust the owner, who keeps the collector from code that is not so bound.
+    /// No [`Object`] or cell is used once a step has freed it or the collector has been dropped,
+    /// every `Object` passed in is of this heap, and [`runs`](Self::runs) change only as
+    /// [`try_bump`](Self::try_bump) would change them.
+    pub unsafe fn new() -> Self {
         let empty = || Run { next: Cell::new(ptr::null_mut()), end: Cell::new(ptr::null_mut()) };
         Self {
             countdown: Cell::new(0),
@@ -72,9 +81,7 @@ impl Default for Collector {
             limit: Cell::new(usize::MAX),
         }
     }
-}
 
-impl Collector {
     /// Where the byte that is the colour of marked objects is, for generated code.
     pub const EPOCH_OFFSET: usize = std::mem::offset_of!(Self, epoch);
 
@@ -126,7 +133,12 @@ impl Collector {
         if !self.has_room_for(size) {
             return None;
         }
-        let cell = self.large.borrow_mut().allocate(size)?;
+        let cell = {
+            let (mut large, chunks) =
+                (self.large.borrow_mut(), &mut self.space.borrow_mut().chunks);
+            chunks.keep_reserve(large.bytes);
+            large.allocate(size).ok_or_else(|| chunks.ease_reserve()).ok()?
+        };
         self.add_debt(size);
         Some(cell)
     }
@@ -293,7 +305,15 @@ impl Collector {
         self.is_exhausted() || limit != usize::MAX && self.used_bytes() > limit
     }
 
-    /// Whether the system has refused memory since the last [`Effort::Full`](super::Effort) step.
+    /// Records that the system has refused the runtime memory that it cannot do without for long.
+    pub fn note_refusal(&self) {
+        self.space.borrow_mut().chunks.give_up_reserve();
+        self.request_safepoint();
+    }
+
+    /// Whether the system has refused memory, and no [`Effort::Full`](super::Effort) step has made
+    /// up for that since.
+    #[inline]
     pub fn is_exhausted(&self) -> bool {
         self.space.borrow().chunks.is_exhausted
     }

@@ -1,6 +1,7 @@
 //! A collection step, and when to take one.
 
 use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
 
 use super::header::BOXED;
 use super::{Clearing, Collector, Header, Liveness, Object, Tracer, boxed};
@@ -140,6 +141,12 @@ impl Collector {
             self.check_heap(client);
         }
         self.sweep(if effort == Effort::Full { usize::MAX } else { SWEEP_BLOCKS_PER_STEP });
+        if effort == Effort::Full {
+            self.space.borrow_mut().chunks.recover();
+        }
+        if let Some(payload) = self.lists.borrow_mut().panic.take() {
+            panic::resume_unwind(payload);
+        }
         has_ended
     }
 
@@ -185,7 +192,6 @@ impl Collector {
             lists.tenured.clear();
             tracer.is_atomic = true;
             tracer.is_exhaustive = true;
-            self.space.borrow_mut().chunks.is_exhausted = false;
         }
     }
 
@@ -260,7 +266,10 @@ impl Collector {
         for object in dead {
             self.external_bytes.update(|bytes| bytes - object.header().word.get() as usize);
             // SAFETY: droppable objects are boxed, and this one has just left the list.
-            unsafe { (boxed::methods(object).drop)(object) };
+            let destroy = || unsafe { (boxed::methods(object).drop)(object) };
+            if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(destroy)) {
+                self.lists.borrow_mut().panic.get_or_insert(payload);
+            }
         }
         let (mut space, mut large) = (self.space.borrow_mut(), self.large.borrow_mut());
         large.sweep(liveness.epoch, liveness.is_major);

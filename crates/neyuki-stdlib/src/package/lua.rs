@@ -6,8 +6,8 @@ use neyuki_messages::base;
 use neyuki_vm::native::{Args, Continuation, Fault, Result, Step};
 use neyuki_vm::{Cx, Dialect, Str, Table, Trace, Value, native};
 
-use super::{path, preloaded, setting};
-use crate::job::nth;
+use super::{origin_of_host, path, preloaded, setting};
+use crate::job::{nth, then};
 use crate::load::Loader;
 use crate::module::loaded_modules;
 use crate::system;
@@ -79,12 +79,28 @@ pub fn remember<'gc>(cx: Cx<'gc>, name: Value<'gc>, result: Value<'gc>) -> Resul
     loaded.set(cx, name, entry).map(|()| entry)
 }
 
-/// The searcher of `package.preload`.
+/// The searcher of `package.preload`, and then of the host's modules.
 #[native(name = "searcher")]
 pub fn search_preload<'gc>(cx: Cx<'gc>, name: Str<'gc>) -> Result<'gc, Step<'gc>> {
-    Ok(match preloaded(cx)?.get(cx, name) {
-        loader if !loader.is_nil() => cx.return_values([loader, cx.name(":preload:").into()]),
-        _ => Step::value(cx.string(base::no_preload(name.to_text()).to_string())?),
+    let (loader, host) = (preloaded(cx)?.get(cx, name), cx.module_loader());
+    let Some(host) = host.filter(|_| loader.is_nil()) else {
+        return offer(cx, name, loader, cx.name(":preload:").into());
+    };
+    let offer_answer = then(|cx, args, results| {
+        offer(cx, args.check(cx, 0, "name")?, nth(results, 0), origin_of_host(cx))
+    });
+    Ok(cx.call_then(host, &[name.into()], offer_answer))
+}
+
+fn offer<'gc>(
+    cx: Cx<'gc>,
+    name: Str<'gc>,
+    loader: Value<'gc>,
+    origin: Value<'gc>,
+) -> Result<'gc, Step<'gc>> {
+    Ok(match loader.is_nil() {
+        true => Step::value(cx.string(base::no_preload(name.to_text()).to_string())?),
+        false => cx.return_values([loader, origin]),
     })
 }
 

@@ -49,6 +49,11 @@ pub static MODULE: Module = Module {
 pub static FILE_MODULE: Module =
     Module { shared: &[&lua::LOADLIB, &path::SEARCHPATH], complete: |_, _, _| Ok(()), ..MODULE };
 
+/// What a module from the host's loader gets after its name, where a file gets its path.
+fn origin_of_host(cx: Cx<'_>) -> Value<'_> {
+    cx.name(":host:").into()
+}
+
 /// The table that `package.preload` starts as.
 fn preloaded(cx: Cx<'_>) -> Result<'_, Table<'_>> {
     registry_table(cx, "_PRELOAD")

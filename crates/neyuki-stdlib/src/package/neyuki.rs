@@ -11,7 +11,7 @@ use neyuki_vm::native::{Args, Fault, Result, Step};
 use neyuki_vm::{Closure, Cx, Dialect, Native, Rootable, Status, Str, Table, Trace, Value, native};
 
 use super::lua::remember;
-use super::{path, preloaded};
+use super::{origin_of_host, path, preloaded};
 use crate::job::{nth, then};
 use crate::load::{Loader, Refusal};
 use crate::module::{library_table, loaded_modules};
@@ -52,7 +52,20 @@ pub fn require<'gc>(cx: Cx<'gc>, args: Args<'gc>, name: Str<'gc>) -> Result<'gc,
     if !entry.is_nil() {
         let had_no_result = runs.result(cx, runs.keys.get(cx, name)).is_some_and(Value::is_nil);
         return Ok(Step::value((!(had_no_result && entry.is(Value::TRUE))).then_some(entry)));
-    } else if let Some(file) = find(cx, &name) {
+    }
+    let Some(host) = cx.module_loader() else { return search_and_run(cx, args, name) };
+    let run_answer = then(|cx, args, results| {
+        let (name, module) = (args.check(cx, 0, "name")?, nth(results, 0));
+        match module.is_nil() {
+            true => search_and_run(cx, args, name),
+            false => run_once(cx, name, name.into(), || Ok((module, Some(origin_of_host(cx))))),
+        }
+    });
+    Ok(cx.call_then(host, &[name.into()], run_answer))
+}
+
+fn search_and_run<'gc>(cx: Cx<'gc>, args: Args<'gc>, name: Str<'gc>) -> Result<'gc, Step<'gc>> {
+    if let Some(file) = find(cx, &name) {
         return run_file(cx, name, &file);
     }
     let loader = preloaded(cx)?.get(cx, name);

@@ -21,7 +21,8 @@ pub(crate) struct Engine(Box<State<'static>>);
 
 impl Default for Engine {
     fn default() -> Self {
-        let collector = Collector::default();
+        // SAFETY: only this crate reaches the collector, and it holds objects under a brand.
+        let collector = unsafe { Collector::new() };
         let main = Thread::with_collector(&collector);
         main.0.status.set(Status::Running);
         let engine = Self(Box::new(State::new(collector, main)));
@@ -98,6 +99,10 @@ impl Engine {
         let (busy, cx) = (self.occupy(), self.cx());
         if !busy.was_idle {
             return Err(Error::runtime(runtime::vm_is_busy()));
+        }
+        if cx.collector.is_exhausted() && cx.machine.nesting.get() == 0 {
+            // SAFETY: as in `tidy`. This call is not to blame for what an earlier one has used.
+            unsafe { safepoint::collect(cx, Effort::Full) };
         }
         let step = start(cx)?;
         // SAFETY: the VM was idle, so the running thread's position is up to date.

@@ -5,6 +5,7 @@
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::panic::{self, AssertUnwindSafe};
 use std::ptr::NonNull;
 use std::rc::Rc;
 
@@ -190,15 +191,15 @@ impl<T: 'static> Rootable for Instance<T> {
 // they are visited here. So no barrier is needed either: a new field is a root until it is scanned.
 unsafe impl<T: 'static> Trace for Instance<T> {
     fn trace(&self, tracer: &mut Tracer) {
-        if let Ok(Content::Owned(value)) = self.cell.content.try_borrow().as_deref() {
-            (self.cell.visit)(
-                value,
-                &mut Visitor(&mut |root| {
-                    self.cell.has_edges.set(true);
-                    root.become_edge(&self.roots, tracer);
-                }),
-            );
-        }
+        let content = self.cell.content.try_borrow();
+        let Ok(Content::Owned(value)) = content.as_deref() else { return };
+        let mut report = |root: &Root| {
+            self.cell.has_edges.set(true);
+            root.become_edge(&self.roots, tracer);
+        };
+        // This runs the host's code, and a heap that is half marked cannot be used again.
+        let visit = AssertUnwindSafe(|| (self.cell.visit)(value, &mut Visitor(&mut report)));
+        panic::catch_unwind(visit).unwrap_or_else(|_| std::process::abort());
     }
 }
 

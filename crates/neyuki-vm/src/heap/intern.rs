@@ -118,7 +118,7 @@ impl Interner {
         self.tiny.iter().filter_map(Cell::get).for_each(|object| tracer.mark_leaf(object));
     }
 
-    pub(super) fn forget_dead(&self, liveness: Liveness) {
+    pub(super) fn forget_dead(&self, collector: &Collector, liveness: Liveness) {
         let Sets { young, old } = &mut *self.sets.borrow_mut();
         if liveness.is_major {
             old.retain(|object| !liveness.is_dead(*object));
@@ -127,6 +127,10 @@ impl Interner {
             }
         }
         let made = young.len();
+        if old.try_reserve(made, stored_hash).is_err() {
+            young.retain(|object| !liveness.is_dead(*object));
+            return collector.note_refusal();
+        }
         for object in young.drain().filter(|object| !liveness.is_dead(*object)) {
             old.insert_unique(stored_hash(&object), object, stored_hash);
         }

@@ -71,7 +71,8 @@ impl Root {
         if Rc::ptr_eq(&self.roots, roots) {
             let slot = &mut roots.slots.borrow_mut().all[self.index];
             slot.value.trace(tracer);
-            slot.is_weak = true;
+            // A survey keeps nothing alive.
+            slot.is_weak |= !tracer.is_survey();
             roots.has_weak_slots.set(true);
         }
     }

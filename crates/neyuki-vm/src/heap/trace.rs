@@ -91,7 +91,7 @@ unsafe impl Client for Cx<'_> {
     }
 
     fn forget_dead(&self, liveness: Liveness) {
-        self.strings.forget_dead(liveness);
+        self.strings.forget_dead(&self.collector, liveness);
         self.roots.forget_dead(liveness);
         self.forget_dead_code(liveness);
     }

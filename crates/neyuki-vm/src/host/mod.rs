@@ -26,6 +26,7 @@ mod function;
 mod future;
 mod globals;
 mod handle;
+mod modules;
 mod multi;
 mod scope;
 #[cfg(feature = "serde")]
@@ -83,6 +84,7 @@ pub(crate) struct HostState {
     last_loaded: Cell<Option<Dialect>>,
     globals: globals::Shared,
     pub failures: failure::Failures,
+    module_loader: RefCell<Option<Function>>,
     tasks: task::Tasks,
     types: RefCell<userdata::Types>,
 }
