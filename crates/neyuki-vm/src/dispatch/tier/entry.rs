@@ -119,7 +119,7 @@ fn pending_call() -> Pc {
 
 impl Goto {
     /// Goes to the instruction at `pc`, in the interpreter even if native code has an entry there.
-    pub(super) unsafe fn interpret(cx: Cx, pc: Pc, base: Base) -> Self {
+    pub(in crate::dispatch) unsafe fn interpret(cx: Cx, pc: Pc, base: Base) -> Self {
         let (goto, proto) = (Self::resume(cx, pc, base), base.proto());
         if proto.code().profile.entry_at(pc).is_none() {
             return goto;
