@@ -79,57 +79,6 @@ impl<'gc> Builder<'_, 'gc> {
         Ok(Some(Val::Boxed(value)))
     }
 
-    /// Ends the current path with the first probe of the hash part for a key that is no item.
-    /// If that settles it, control goes to `found` with the raw value.
-    fn probe(
-        &mut self,
-        table: ir::Value,
-        key: ir::Value,
-        kind: Type,
-        found: Block,
-        otherwise: Block,
-    ) {
-        let (hash, seed) = (self.load(table, layout::HASH), self.load(self.vm, layout::HASH_SEED));
-        let (seeded, multiplier) =
-            (self.ir.ins().bxor(key, seed), self.word(layout::HASH_MULTIPLIER));
-        let (high, low) =
-            (self.ir.ins().umulhi(seeded, multiplier), self.ir.ins().imul(seeded, multiplier));
-        let (low, mask) = (self.shift_right(low, 32), self.load_u32(hash, layout::INDEX_MASK));
-        let (folded, capacity) =
-            (self.ir.ins().bxor(high, low), self.load_u32(hash, layout::ENTRY_CAPACITY));
-        let slot = self.ir.ins().band(folded, mask);
-        let (entry_bytes, slot_bytes) = (self.shift_left(capacity, 4), self.shift_left(slot, 2));
-        let index = self.ir.ins().iadd(hash, entry_bytes);
-        let place = self.ir.ins().iadd(index, slot_bytes);
-        let (number, absent) = (self.load_u32(place, layout::ENTRIES), self.block());
-        self.divert(number, false, absent, &[]);
-        let bytes = self.shift_left(number, 4);
-        let end = self.ir.ins().iadd(hash, bytes);
-        let (candidate, value) =
-            (self.load(end, layout::ENTRIES - 16), self.load(end, layout::ENTRIES - 8));
-        // A removed entry may hold the bits of a dead key, which say nothing about a new one.
-        let (is_key, is_present) =
-            (self.ir.ins().icmp(IntCC::Equal, candidate, key), self.is_type(value, Type::Present));
-        self.divert(is_key, false, otherwise, &[]);
-        self.divert(is_present, true, found, &[value]);
-        self.jump(otherwise, &[]);
-
-        // An empty slot settles it only for a key that would be hashed by its bits.
-        self.switch_to(absent);
-        let nil = self.word(layout::NIL);
-        if Type::Small.is_within(kind) {
-            let is_small = self.is_type(key, Type::Small);
-            self.divert(is_small, true, found, &[nil]);
-        }
-        let (tag, shape) =
-            (self.shift_right(key, layout::TAG_SHIFT), self.load_u32(table, layout::SHAPE));
-        let is_name = self.test(IntCC::Equal, tag, layout::SHORT_STRING >> layout::TAG_SHIFT);
-        self.divert(is_name, false, otherwise, &[]);
-        let is_dictionary = self.test(IntCC::Equal, shape, layout::DICTIONARY);
-        self.divert(is_dictionary, true, found, &[nil]);
-        self.jump(otherwise, &[]);
-    }
-
     fn virtual_item(&mut self, object: Val<'gc>, key: Val<'gc>) -> Option<Val<'gc>> {
         let array = self
             .state

@@ -29,6 +29,7 @@ mod iteration;
 mod loops;
 mod merge;
 mod objects;
+mod probes;
 mod returns;
 mod state;
 mod value;
@@ -294,13 +295,9 @@ impl<'a, 'gc> Builder<'a, 'gc> {
     fn start_variadic_frame(&mut self, called_at: ir::Value, arguments: &[ir::Value]) {
         let params = usize::from(self.frame.script.function().params);
         let nil = self.word(layout::NIL);
-        for index in 0..params.max(REGISTER_ARGUMENTS) {
-            self.store(
-                if index < params { nil } else { arguments[index] },
-                called_at,
-                8 * index as i32,
-            );
-        }
+        // The parameters move up, and leave nil behind.
+        let words = std::iter::repeat_n(nil, params).chain(arguments.iter().skip(params).copied());
+        words.zip(0..).for_each(|(word, index)| self.store(word, called_at, 8 * index));
         let bytes = self.ir.ins().isub(self.base, called_at);
         let header = [
             self.word(0),

@@ -74,7 +74,7 @@ impl<'gc> Cx<'gc> {
         let hash = hasher.finish() as u32;
         // SAFETY: the sets hold short strings, and lose them before they are freed.
         let is_same = |object: &Object| unsafe {
-            object.header().word.get() == hash && short_bytes(*object) == bytes
+            object.header().word.get() == hash && are_equal(short_bytes(*object), bytes)
         };
         let Sets { young, old } = &mut *self.strings.sets.borrow_mut();
         let known = old.find(spread(hash), is_same).or_else(|| young.find(spread(hash), is_same));
@@ -99,6 +99,22 @@ fn allocate(collector: &Collector, bytes: &[u8], hash: u32) -> Object {
         ptr::copy_nonoverlapping(bytes.as_ptr(), cell.add(1).cast().as_ptr(), bytes.len());
         Object::new(cell)
     }
+}
+
+/// Most strings are short enough for two overlapping words to beat a library call.
+#[inline(always)]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn ends<const N: usize>(bytes: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (bytes.first_chunk(), bytes.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => ends::<2>(a) == ends::<2>(b),
+            4..8 => ends::<4>(a) == ends::<4>(b),
+            8..=16 => ends::<8>(a) == ends::<8>(b),
+            _ => a == b,
+        }
 }
 
 /// The table takes its position from the low bits and its tag from the high ones.

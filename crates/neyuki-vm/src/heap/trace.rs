@@ -146,6 +146,10 @@ fn trace_table<'gc>(cx: Cx<'gc>, table: Table<'gc>, tracer: &mut Tracer) {
                     return tracer.ephemeron(key, value);
                 }
                 (Some(key), _) => tracer.weak(key),
+                // A long key goes in the same cycle as its value.
+                (None, Some(value)) if mode.contains(&b'v') && key.has_tag(Tag::LongString) => {
+                    return key.object().into_iter().for_each(|key| tracer.ephemeron(value, key));
+                }
                 (None, _) => key.trace(tracer),
             }
             visit_value(value, tracer);

@@ -169,7 +169,9 @@ fn next_finalizer<'gc>(cx: Cx<'gc>) -> Option<[Value<'gc>; 2]> {
 
 /// Where the errors of finalizers are reported. It is one of a VM's [`data`](Cx::data).
 #[derive(Default)]
-pub struct WarningSink(pub RefCell<Option<Box<dyn for<'gc> Fn(Cx<'gc>, &str)>>>);
+pub struct WarningSink(pub RefCell<Option<Warn>>);
+
+type Warn = Box<dyn for<'gc> Fn(Cx<'gc>, &str)>;
 
 #[derive(Trace)]
 struct Finalizing;

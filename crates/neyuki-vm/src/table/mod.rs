@@ -27,5 +27,5 @@ pub use growth::MAX_TABLE_ENTRIES;
 pub(crate) use key::HASH_MULTIPLIER;
 pub(crate) use order::{Order, OrderRoot};
 pub(crate) use record::Records;
-pub(crate) use shape::{Shape, Shapes};
+pub(crate) use shape::{LOOKUPS, SHAPE_STRIDE, Shape, Shapes};
 pub use walk::Entries;

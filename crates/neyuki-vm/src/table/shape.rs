@@ -58,7 +58,8 @@ impl Shape {
 
 const MAX_SHAPES: usize = 1 << 16;
 const MAX_TOTAL_KEYS: usize = 1 << 19;
-const LOOKUPS: usize = 512;
+pub(crate) const LOOKUPS: usize = 512;
+pub(crate) const SHAPE_STRIDE: usize = 37;
 const ABSENT: u32 = u32::MAX;
 
 pub(crate) struct Shapes<'gc> {
@@ -73,6 +74,7 @@ pub(crate) struct Shapes<'gc> {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 struct Lookup {
     key: u64,
     shape: u32,
@@ -106,8 +108,14 @@ impl<'gc> Shapes<'gc> {
 
     #[inline(always)]
     fn lookup(&self, shape: Shape, key: Str<'gc>) -> &Cell<Lookup> {
-        &self.lookups
-            [((key.to_bits() >> 4) as usize ^ (shape.0 as usize).wrapping_mul(37)) % LOOKUPS]
+        &self.lookups[((key.to_bits() >> 4) as usize
+            ^ (shape.0 as usize).wrapping_mul(SHAPE_STRIDE))
+            % LOOKUPS]
+    }
+
+    /// Where the recent answers are, for as long as the VM lives.
+    pub fn lookups_address(&self) -> u64 {
+        self.lookups.as_ptr().expose_provenance() as u64
     }
 
     /// The answer of `slot_of`, if that is at hand.

@@ -64,6 +64,10 @@ constants! { u64:
     DICTIONARY = Shape::DICTIONARY.to_bits();
     /// A key's hash is the high word of this times its seeded bits, xor the low word's high half.
     HASH_MULTIPLIER = crate::table::HASH_MULTIPLIER;
+    /// How many answers [`field_lookups`] holds.
+    FIELD_LOOKUPS = crate::table::LOOKUPS;
+    /// A name's answer is at its bits over 16, xor the shape times this.
+    SHAPE_STRIDE = crate::table::SHAPE_STRIDE;
     /// The bit of a link that marks a tail call.
     TAIL_CALL = TAIL_CALL_BIT;
 }
@@ -164,6 +168,12 @@ pub fn variadic_link() -> u64 {
 /// The bit of a metatable's shape that is clear if it certainly lacks `metamethod`.
 pub fn shape_bit(metamethod: Metamethod) -> u64 {
     Shape::bit_of(metamethod).into()
+}
+
+/// The address of the VM's recent answers to which slot a name has in a shape. Each is the name,
+/// then the 32-bit shape, then the 32-bit slot, which is all ones if there is none.
+pub fn field_lookups(cx: crate::Cx) -> u64 {
+    cx.shapes.lookups_address()
 }
 
 /// What a table without items, and one without a hash part, point at.
