@@ -169,13 +169,18 @@ fn register_passed_on(op: &Op) -> Option<Reg> {
 }
 
 impl Goto {
-    /// Goes back to an instruction that has had its events, if any, but has not run.
+    /// Goes back to an instruction that has had its events, if any, but has not run. It is
+    /// interpreted even if native code has an entry there, or the two could take turns for ever.
     #[inline(always)]
     pub(super) unsafe fn resume(cx: Cx, pc: Pc, base: Base) -> Self {
         let (proto, index) = (base.proto(), base.proto().index_of(pc));
         let register = proto.register_in_last(index);
         cx.machine.trapped.set(pc);
-        let pc = if proto.is_trapped(index) { Pc::past_trap() } else { pc };
+        let pc = match proto.code().profile.entry_at(pc) {
+            Some(_) => Pc::past_entry(),
+            None if proto.is_trapped(index) => Pc::past_trap(),
+            None => pc,
+        };
         Self::with(cx, pc, base, register.map(|it| base.get(it.0.into())).unwrap_or_default())
     }
 }

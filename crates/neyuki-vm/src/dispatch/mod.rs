@@ -126,7 +126,7 @@ pub(crate) struct Machine {
     /// Where the innermost driver has the native stack, and how far below a safepoint last did.
     driver_stack: Cell<usize>,
     safepoint_depth: Cell<usize>,
-    /// The instruction that is about to run without its trap.
+    /// The instruction that is about to run without its trap or its entry into native code.
     trapped: Cell<Pc>,
     /// Whether the host may run code: no instruction is executing and no `Cx` exists.
     is_idle: Cell<bool>,

@@ -27,8 +27,7 @@ pub(super) unsafe fn poll(cx: Cx, pc: Pc, base: Base) -> Goto {
             call::interrupt(cx, at, cx.builtin(Builtin::Finalize).into(), &[])
         }
         Ok(at) if cx.must_park() => call::interrupt(cx, at, cx.parking_function(), &[]),
-        // Native code that has left at this instruction would only leave again.
-        Ok(at) => Goto::interpret(cx, pc, at.base),
+        Ok(at) => Goto::resume(cx, pc, at.base),
         Err(fault) => throw(cx, fault),
     }
 }

@@ -100,9 +100,9 @@ pub(super) unsafe fn call(cx: Cx, code: super::NativeCode, base: Base, selector:
     )
 }
 
-/// Interprets the instruction that [`Tier::bypass`](super::Tier) names.
+/// Interprets the instruction that [`Goto::resume`] has left in the machine.
 pub unsafe fn run_interpreted(_: Pc, base: Base, cx: Cx, last: Value) -> Exit {
-    let pc = cx.tier.bypass.get();
+    let pc = cx.machine.trapped.get();
     let entry = base.proto().code().profile.entry_at(pc);
     entry.map_or(pc.handler.get(), |(_, entry)| entry.own.get())(pc, base, cx, last)
 }
@@ -117,17 +117,14 @@ fn pending_call() -> Pc {
     fixed!(invoke_pending)
 }
 
-impl Goto {
-    /// Goes to the instruction at `pc`, in the interpreter even if native code has an entry there.
-    pub(in crate::dispatch) unsafe fn interpret(cx: Cx, pc: Pc, base: Base) -> Self {
-        let (goto, proto) = (Self::resume(cx, pc, base), base.proto());
-        if proto.code().profile.entry_at(pc).is_none() {
-            return goto;
-        }
-        cx.tier.bypass.set(pc);
-        Self { pc: fixed!(run_interpreted), base }
+impl Pc {
+    /// Runs an instruction by its own handler, although native code has an entry there.
+    pub(in crate::dispatch) fn past_entry() -> Self {
+        fixed!(run_interpreted)
     }
+}
 
+impl Goto {
     /// Goes to the call at `base`, whose function, link and arguments are in place.
     pub(super) fn pending_call(cx: Cx, base: Base, count: usize) -> Self {
         Self::with(cx, pending_call(), base, Count::pack(count))

@@ -32,8 +32,8 @@ pub(crate) use routines::call_interpreted;
 pub(crate) use unit::{Assumption, Profile, Unit};
 pub use view::{Case, Feedback, Kinds, Script, TableShape};
 
+use super::Base;
 pub use super::instr::Form;
-use super::{Base, Link, Pc};
 use crate::Cx;
 
 /// A compiled function. It takes the frame's base, the VM, and either the number of arguments,
@@ -63,8 +63,6 @@ pub(crate) struct Tier {
     limit: Cell<Base>,
     /// Changes whenever running native code must leave.
     epoch: Cell<u64>,
-    /// The instruction to interpret next, although native code has an entry there.
-    bypass: Cell<Pc>,
     compiler: RefCell<Option<Rc<dyn Compiler>>>,
     is_eager: Cell<bool>,
     /// Whether native code has left for the safepoint that comes next.
@@ -83,7 +81,6 @@ impl Default for Tier {
         Self {
             limit: Cell::new(Base(std::ptr::null_mut())),
             epoch: Cell::new(0),
-            bypass: Cell::new(Link::Root.pc()),
             compiler: RefCell::default(),
             is_eager: Cell::new(false),
             has_paused: Cell::new(false),

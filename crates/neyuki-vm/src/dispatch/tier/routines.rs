@@ -68,7 +68,7 @@ unsafe extern "C" fn exit(cx: Cx, base: Base, unit: &Unit, guard: usize) -> u64 
         Trust::Safepoint => cx.tier.has_paused.set(true),
         _ => cx.note_exit(unit, exit),
     }
-    leave(cx, Goto::interpret(cx, exit.pc, base.add(exit.base)))
+    leave(cx, Goto::resume(cx, exit.pc, base.add(exit.base)))
 }
 
 /// The [`NativeCode`](super::NativeCode) of a function that has none, or has no room for it.

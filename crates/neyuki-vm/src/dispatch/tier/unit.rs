@@ -194,7 +194,8 @@ impl<'gc> Cx<'gc> {
             return;
         };
         if Script(culprit).fingerprint(index, trust) == exit.fingerprint {
-            *culprit.code().profile.failures.borrow_mut().entry((index, trust)).or_default() += 1;
+            let failures = Script(culprit).failures(index, trust).saturating_add(1);
+            culprit.code().profile.failures.borrow_mut().insert((index, trust), failures);
         }
         self.request(root, || {
             format!(
