@@ -20,6 +20,9 @@ use super::stepping::Step;
 use super::{Incoming, Options, Outbox, display, kept};
 use crate::protocol::{ErrorFilter, Notice, Reason};
 
+/// Native code polls every few microseconds, which is far more often than output must be shown.
+const POLLS_PER_FLUSH: u32 = 64;
+
 pub type Next<'gc> = Resume<Inspector<'gc>>;
 /// The results of an evaluation, or its error.
 pub type Outcome<'gc> = Result<Vec<Value<'gc>>, Value<'gc>>;
@@ -33,6 +36,8 @@ pub struct Engine {
     /// The line that the program has stopped at, until its event is over.
     fence: Option<(ProtoId, u32)>,
     interrupt: Option<Arc<AtomicBool>>,
+    /// How many there have been since one flushed the output.
+    polls: u32,
 }
 
 /// All that is forgotten when a client leaves.
@@ -75,8 +80,17 @@ impl Engine {
     ) -> Rc<RefCell<Self>> {
         Rc::new_cyclic(|engine| {
             let (probes, session) = (Probes::new(engine.clone()), Session::default());
-            let (fence, interrupt) = (None, None);
-            RefCell::new(Self { options, incoming, outbox, session, probes, fence, interrupt })
+            let (fence, interrupt, polls) = (None, None, 0);
+            RefCell::new(Self {
+                options,
+                incoming,
+                outbox,
+                session,
+                probes,
+                fence,
+                interrupt,
+                polls,
+            })
         })
     }
 
@@ -112,7 +126,10 @@ impl Engine {
 
     /// Serves the client while the program runs.
     pub fn poll(&mut self, vm: Inspector) {
-        neyuki_stdlib::flush_stdout(vm.cx());
+        self.polls = (self.polls + 1) % POLLS_PER_FLUSH;
+        if self.polls == 0 {
+            neyuki_stdlib::flush_stdout(vm.cx());
+        }
         if self.session.evaluation.is_some() {
             let is_at_event = |frame| !vm.frame_info(frame).event.is_empty();
             if vm.frames(kept::evaluating_thread(vm)).any(is_at_event) {

@@ -71,7 +71,10 @@ impl Debugger {
 
     /// Answers the requests that have come in. A host calls this now and then while no script runs.
     pub fn poll(&self) {
-        self.vm.enter(|cx| self.engine.borrow_mut().poll(cx.inspect()));
+        self.vm.enter(|cx| {
+            neyuki_stdlib::flush_stdout(cx);
+            self.engine.borrow_mut().poll(cx.inspect());
+        });
     }
 }
 
