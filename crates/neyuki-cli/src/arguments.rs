@@ -10,6 +10,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use neyuki_messages::command;
 use neyuki_vm::Dialect;
 
+use crate::commands::tools;
 use crate::exit::{Exit, Result};
 use crate::report;
 
@@ -77,6 +78,10 @@ pub enum Command {
     Debug(crate::commands::debug::Debug),
     /// Serve the Debug Adapter Protocol on standard input and output, for editors
     Dap,
+    /// Run a script, and show where its time or its allocation goes
+    Profile(tools::Profile),
+    /// Run a script, and show what holds memory when it ends
+    Heap(tools::Heap),
     /// Report mistakes without running anything
     Lint(Lint),
     /// Indent source files
@@ -116,6 +121,8 @@ pub struct Run {
     #[arg(value_names = ["FILE", "ARGS"], num_args = 1.., trailing_var_arg = true)]
     pub words: Vec<OsString>,
     #[command(flatten)]
+    pub coverage: tools::CoverageOptions,
+    #[command(flatten)]
     pub vm: VmOptions,
 }
 
@@ -132,6 +139,8 @@ pub struct Test {
     /// Scripts, or folders whose own scripts are run
     #[arg(value_name = "PATH", default_value = "tests")]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub coverage: tools::CoverageOptions,
     #[command(flatten)]
     pub vm: VmOptions,
 }

@@ -8,6 +8,7 @@ mod lua;
 mod repl;
 mod run;
 mod test;
+pub mod tools;
 
 use clap::CommandFactory;
 
@@ -23,6 +24,8 @@ pub fn perform(command: Command) -> Result {
         Command::Test(arguments) => test::test(&arguments),
         Command::Debug(arguments) => debug::debug(&arguments),
         Command::Dap => debug::dap(),
+        Command::Profile(arguments) => tools::profile(&arguments),
+        Command::Heap(arguments) => tools::heap(&arguments),
         Command::Lint(arguments) => lint::lint(&arguments),
         Command::Fmt(arguments) => fmt::fmt(&arguments),
         Command::Compile(arguments) => bytecode::compile(&arguments),

@@ -4,6 +4,7 @@ use std::env;
 use std::io::{self, IsTerminal};
 
 use neyuki_check::Globals;
+use neyuki_vm::Vm;
 
 use crate::arguments::{self, Run};
 use crate::exit::Result;
@@ -11,6 +12,14 @@ use crate::machine::{Invocation, Machine};
 use crate::source::Source;
 
 pub fn run(arguments: &Run) -> Result {
+    run_within(arguments, |_, run| run())
+}
+
+/// Gives `tool` the VM once that is ready, and a function that runs the script on it.
+pub fn run_within(
+    arguments: &Run,
+    tool: impl FnOnce(&Vm, &dyn Fn() -> Result) -> Result,
+) -> Result {
     let source = read_script(arguments)?;
     let program = source.compile(Some(&Globals::default()))?;
     let interpreter = env::args_os().next().unwrap_or_default();
@@ -21,7 +30,10 @@ pub fn run(arguments: &Run) -> Result {
     if arguments.watch {
         machine.vm.enter(crate::watch::start);
     }
-    machine.leak().run(&program, &source)
+    let machine = machine.leak();
+    arguments.coverage.reporting(|meter| {
+        meter.measure(&machine.vm, || tool(&machine.vm, &|| machine.run(&program, &source)))
+    })
 }
 
 fn read_script(arguments: &Run) -> Result<Source> {

@@ -7,13 +7,18 @@ use std::time::Instant;
 use neyuki_check::Globals;
 use neyuki_messages::command;
 
+use super::tools::Meter;
 use crate::arguments::{Test, VmOptions};
 use crate::exit::{Exit, Result};
 use crate::files;
 use crate::machine::{Invocation, Machine};
 use crate::source::Source;
 
-pub fn test(Test { paths, vm }: &Test) -> Result {
+pub fn test(arguments: &Test) -> Result {
+    arguments.coverage.reporting(|meter| run_all(arguments, meter))
+}
+
+fn run_all(Test { paths, vm, .. }: &Test, meter: &mut Meter) -> Result {
     for path in paths {
         fs::metadata(path).map_err(|error| command::cannot_read(path.display(), error))?;
     }
@@ -21,7 +26,7 @@ pub fn test(Test { paths, vm }: &Test) -> Result {
     let mut failed = 0;
     for script in &scripts {
         let started = Instant::now();
-        let verdict = match run_fresh(script, vm).err().map_or(0, Exit::report) {
+        let verdict = match run_fresh(script, vm, meter).err().map_or(0, Exit::report) {
             0 => format!("ok ({}ms)", started.elapsed().as_millis()),
             Exit::INTERRUPTED => return Err(Exit::Status(Exit::INTERRUPTED)),
             _ => {
@@ -39,9 +44,10 @@ pub fn test(Test { paths, vm }: &Test) -> Result {
     if failed == 0 { Ok(()) } else { Err(Exit::Reported) }
 }
 
-fn run_fresh(path: &Path, options: &VmOptions) -> Result {
+fn run_fresh(path: &Path, options: &VmOptions, meter: &mut Meter) -> Result {
     let source = Source::read(path, None)?;
     let program = source.compile(Some(&Globals::default()))?;
     let invocation = Invocation { words: vec![path.into()], ..Invocation::default() };
-    Machine::new(options, invocation, Some(path))?.run(&program, &source)
+    let machine = Machine::new(options, invocation, Some(path))?;
+    meter.measure(&machine.vm, || machine.run(&program, &source))
 }

@@ -7,3 +7,4 @@ mod messages;
 mod project;
 mod repl;
 mod run;
+mod tools;

@@ -194,6 +194,18 @@ impl Introspect for &MockVm {
         Some(CallName { kind: "local", name })
     }
 
+    fn callee(self, _: usize) -> Option<Value> {
+        None
+    }
+
+    fn resumer(self, _: Value) -> Option<Value> {
+        None
+    }
+
+    fn used_memory(self) -> usize {
+        0
+    }
+
     fn proto_of(self, function: Value) -> Result<usize> {
         Ok(self.closure(function)?.0)
     }

@@ -36,6 +36,8 @@ impl<I: Introspect> Observer<I> for Recorder {
             Event::Evaluated(Err(_)) => "failed".into(),
             Event::Load(main) => vm.proto_info(main).label.to_string(),
             Event::Poll => "poll".into(),
+            Event::Stop => "stop".into(),
+            Event::Collecting => "collecting".into(),
             Event::Collect => "collect".into(),
         });
         let frame = vm.frames(vm.running_thread()).nth(self.level);
@@ -183,7 +185,7 @@ fn loads_and_collections_are_announced() {
         vm.load(b"", "=second", Dialect::Lua).unwrap();
     })
     .unwrap();
-    assert!(recorder.log().starts_with("second collect"), "{}", recorder.log());
+    assert!(recorder.log().starts_with("second collecting collect"), "{}", recorder.log());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The stack as a list of calls, for error messages and introspection.
 
-use neyuki_compiler::bytecode::{Count, Reg};
+use neyuki_compiler::bytecode::{Count, Op, Reg};
 use neyuki_messages::Dialect;
 
 use super::stack::FIXED_HEADER;
@@ -199,6 +199,16 @@ impl<'gc> Frame<'gc> {
     pub(crate) fn is_in_call(self) -> bool {
         // SAFETY: every frame has a link.
         self.callee.is_some_and(|callee| unsafe { callee.link().link() } <= Link::Open)
+    }
+
+    /// The function of the call that the frame stands at, and has not started.
+    pub(crate) fn next_callee(self) -> Option<Value<'gc>> {
+        match self.closure()?.proto().function().code[self.pc()?] {
+            Op::Call { func, .. } | Op::TailCall { func, .. } if self.callee.is_none() => {
+                Some(self.register_slot(func).get()).filter(|value| value.is_function())
+            }
+            _ => None,
+        }
     }
 
     /// The kind of event that the frame stands at, if any.

@@ -65,6 +65,7 @@ pub(super) unsafe fn check(cx: Cx, at: Position) -> Result<Position> {
 
 /// Collects at the thread's position, which may move. Returns whether a major cycle ended.
 pub(super) unsafe fn collect(cx: Cx, effort: Effort) -> bool {
+    cx.announce(Events::COLLECT, Event::Collecting);
     cx.machine.has_collected.set(true);
     cx.running_thread().shrink(cx);
     let has_ended = cx.collect(effort);

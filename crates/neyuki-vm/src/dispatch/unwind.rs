@@ -13,7 +13,7 @@ use super::call::{self, push_frame, return_values};
 use super::execute::Operands;
 use super::stack::{FIXED_HEADER, position, stand_at};
 use super::{Base, Cx, Fault, Goto, Link, Pc, Position, Result, Table, Value, coroutine, pause};
-use crate::introspect::Events;
+use crate::introspect::{Event, Events};
 use crate::native::Intrinsic;
 use crate::runtime::{Raised, Site};
 use crate::{Dialect, Error, Metamethod, Status, Stop};
@@ -129,6 +129,7 @@ pub(super) unsafe fn finish_handler(cx: Cx, base: Base, error: Value) -> Goto {
 
 /// Ends the host's innermost call, through any coroutines, and runs nothing on the way.
 unsafe fn stop(cx: Cx, reason: Stop) -> Goto {
+    cx.announce(Events::POLL, Event::Stop);
     let traceback = Arc::new(cx.running_thread().traceback());
     cx.machine.failure.set(Some(Error::Stopped { reason, traceback }));
     loop {

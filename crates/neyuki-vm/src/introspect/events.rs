@@ -25,9 +25,10 @@ bitflags::bitflags! {
         const ERROR = 0o7 << 18;
         /// A chunk has been loaded.
         const LOAD = 0o7 << 21;
-        /// The VM looks at its limits, as it does every few thousand calls and loop iterations.
+        /// The VM looks at its limits, as it does every few thousand calls and loop iterations,
+        /// or it stops the program.
         const POLL = 0o7 << 24;
-        /// The collector has taken a step.
+        /// The collector starts or ends a step.
         const COLLECT = 0o7 << 27;
         const _ = !0;
     }
@@ -100,11 +101,16 @@ pub enum Event<I: Introspect> {
     /// See [`Events::POLL`]. A sampler looks at its clock here; a debugger that has been asked to
     /// pause attaches a probe for lines.
     Poll,
-    /// See [`Events::COLLECT`].
+    /// A limit, an interrupt or an exit is about to end the program, whose stack is still intact.
+    /// See [`Events::POLL`].
+    Stop,
+    /// The collector is about to take a step. See [`Events::COLLECT`].
+    Collecting,
+    /// The collector has taken that step.
     Collect,
 }
 
-/// How the program goes on after an event. After `Load`, `Poll` and `Collect` it always continues.
+/// How the program goes on after an event. From `Load` on, events take no answer.
 pub enum Resume<I: Introspect> {
     /// As if nothing had happened.
     Continue,

@@ -95,6 +95,18 @@ impl<'gc> Introspect for Inspector<'gc> {
         Some(CallName { kind, name })
     }
 
+    fn callee(self, frame: Frame<'gc>) -> Option<Value<'gc>> {
+        code_of(frame).ok().and(frame.next_callee())
+    }
+
+    fn resumer(self, thread: Value<'gc>) -> Option<Value<'gc>> {
+        thread.as_thread()?.0.resumer.get().map(Value::from)
+    }
+
+    fn used_memory(self) -> usize {
+        self.0.used_memory()
+    }
+
     #[inline(always)]
     fn proto_of(self, function: Value<'gc>) -> Result<Proto<'gc>> {
         self.open(function).map(Closure::proto)
@@ -142,7 +154,9 @@ impl<'gc> Introspect for Inspector<'gc> {
 
     fn describe(self, value: Value<'gc>) -> Description {
         let text = value.as_native().map(|native| native.qualified_name()).or_else(|| {
-            Some(self.0.raw_tostring(Dialect::Neyuki, value).ok()?.to_text().into_owned())
+            let mut text = Vec::new();
+            self.0.write_value(Dialect::Neyuki, &mut text, value).ok()?;
+            Some(String::from_utf8_lossy(&text).into_owned())
         });
         Description {
             kind: value.type_of(),

@@ -81,6 +81,15 @@ pub trait Introspect: Copy {
     /// What the caller of `frame` called the function, if that is known.
     fn call_name(self, frame: Self::Frame) -> Option<CallName<Self>>;
 
+    /// The function that an innermost frame is about to call, if it stands at a call.
+    fn callee(self, frame: Self::Frame) -> Option<Self::Value>;
+
+    /// The thread that waits for the coroutine `thread` to yield.
+    fn resumer(self, thread: Self::Value) -> Option<Self::Value>;
+
+    /// The bytes in use, garbage that has not been found yet included.
+    fn used_memory(self) -> usize;
+
     /// The code of a script function.
     fn proto_of(self, function: Self::Value) -> Result<Self::Proto>;
 
