@@ -46,6 +46,7 @@ async fn serve() -> Result<()> {
     Ok(())
 }
 
+/// Serves the scripts on one thread.
 pub fn main() -> Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(serve())
 }

@@ -70,6 +70,7 @@ impl Plugin {
     }
 }
 
+/// Passes a post through every plugin.
 pub fn main() -> Result<()> {
     let helpers = Vm::new().load(HELPERS).set_name("helpers.lua").into_program()?;
     let (mut post, mut failures) = (Post { title: "hello".into(), tags: Vec::new() }, Vec::new());

@@ -67,6 +67,7 @@ impl Rootable for Machine {
     type Root<'gc> = GcCell<State<'gc>>;
 }
 
+/// Evaluates a term, collecting between steps.
 pub fn main() {
     let mut heap = Heap::<Machine>::new(|_| {
         GcCell::new(State::Evaluate(Code { term: &SUM, variables: None }, None))

@@ -10,6 +10,7 @@ const CONFIGURATION: &str = r#"
     return { hosts = hosts, has_files = io ~= nil }
 "#;
 
+/// Reads the settings and prints them.
 pub fn main() -> Result<()> {
     let vm = Vm::builder().library(neyuki_stdlib::pure()).fuel(100_000).build()?;
     let settings: Table = vm.load(CONFIGURATION).set_name("settings.lua").eval()?;

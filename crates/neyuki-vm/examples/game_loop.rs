@@ -23,6 +23,7 @@ const SCRIPTS: [&str; 2] = [
     "while world.frame < 3 do end  world:say(`awake in frame {world.frame}`)",
 ];
 
+/// Plays five frames.
 pub fn main() -> Result<()> {
     let (vm, mut world) = (Vm::new(), World::default());
     let start = |script| vm.load(script).into_function()?.start::<()>(());

@@ -20,7 +20,7 @@ use crate::limits::Limits;
 use crate::native::Builtin;
 use crate::realm::Realms;
 use crate::runtime::{Metamethod, Type};
-use crate::table::{Records, Shapes};
+use crate::table::{RecentIndices, Records, Shapes};
 use crate::{Native, Proto, Str, Table, Thread, UserData, Value};
 
 /// Access to a VM's heap. Nothing is collected while one exists.
@@ -55,6 +55,7 @@ pub struct State<'gc> {
     pub(crate) text_buffer: Cell<Vec<u8>>,
     /// The prototypes that have run, by id. This does not keep them alive.
     pub(crate) live_code: RefCell<HashMap<u64, Proto<'gc>>>,
+    pub(crate) recent_indices: RecentIndices,
     pub(crate) last_proto_id: Cell<u64>,
     pub(crate) last_cell_id: Cell<u32>,
     pub(crate) stores_into_big_tables: Cell<usize>,
@@ -89,6 +90,7 @@ impl<'gc> State<'gc> {
             last_error: Cell::default(),
             text_buffer: Cell::default(),
             live_code: RefCell::default(),
+            recent_indices: RecentIndices::default(),
             last_proto_id: Cell::new(0),
             last_cell_id: Cell::new(0),
             stores_into_big_tables: Cell::new(0),

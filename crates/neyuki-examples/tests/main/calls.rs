@@ -64,7 +64,7 @@ fn a_mutable_closure_is_not_entered_twice() -> Result<()> {
 }
 
 #[native]
-fn faulty<'gc>() {
+fn faulty() {
     panic!("a bug in the host")
 }
 

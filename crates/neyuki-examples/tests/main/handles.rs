@@ -33,8 +33,7 @@ fn a_handle_works_only_with_its_own_living_vm() -> Result<()> {
 fn a_captured_handle_does_not_keep_its_vm_alive() -> Result<()> {
     let (vm, witness) = (Vm::new(), Rc::new(()));
     let captured = (vm.create_table()?, witness.clone());
-    vm.globals()
-        .set("f", vm.create_function(move |_, ()| Ok(Some(&captured).unwrap().0.clone()))?)?;
+    vm.globals().set("f", vm.create_function(move |_, ()| Ok(captured.clone().0))?)?;
     assert_eq!(Rc::strong_count(&witness), 2);
     drop(vm);
     assert_eq!(Rc::strong_count(&witness), 1);

@@ -87,9 +87,9 @@ impl<'gc> Builder<'_, 'gc> {
         operands: [Val<'gc>; 2],
         kinds: [Kinds; 2],
     ) -> Reached<Option<Val<'gc>>> {
-        let is_wrong_type = operands
-            .iter()
-            .any(|it| self.type_of(*it).is_known() && !self.type_of(*it).is_number());
+        let is_wrong_type = operands.iter().any(|it| {
+            (it.is_constant() || self.type_of(*it).is_known()) && !self.type_of(*it).is_number()
+        });
         let may_be_float = kinds.iter().any(|kinds| kinds.float);
         let is_float = kinds.iter().any(|kinds| kinds.float && !kinds.integer && !kinds.other);
         if is_wrong_type || may_be_float && kinds.iter().any(|kinds| kinds.other) {

@@ -225,6 +225,8 @@ impl<'gc> Table<'gc> {
         }
         if old.is_nil() && !value.is_nil() {
             self.note_new_key(cx, key);
+        } else if value.is_nil() && !old.is_nil() {
+            self.note_removal(key);
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ mod walk;
 
 pub use growth::MAX_TABLE_ENTRIES;
 pub(crate) use key::HASH_MULTIPLIER;
-pub(crate) use order::{Order, OrderRoot};
+pub(crate) use order::{Order, OrderRoot, RecentIndices};
 pub(crate) use record::Records;
 pub(crate) use shape::{LOOKUPS, SHAPE_STRIDE, Shape, Shapes};
 pub use walk::Entries;

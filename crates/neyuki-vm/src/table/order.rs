@@ -5,7 +5,7 @@
 //! its own until it gains a key. One that `next` is walking files new keys on the side instead, so
 //! that alternating stores and `next` calls do not sort again and again.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::ops::Bound;
@@ -38,8 +38,35 @@ struct Hints {
     last_found: Cell<usize>,
     /// The items below this one are holes.
     first_item: Cell<usize>,
+    /// The holes below `first_item` that have been filled since.
+    refilled: RefCell<BTreeSet<usize>>,
+    /// How often a key outside the border has been removed.
+    removals: Cell<usize>,
     /// `#t` when the keys were listed. While it is no higher, they all lie outside the border.
     border: Cell<usize>,
+}
+
+/// What `next` last gave for a few tables, if that was an index: the table's bits, the index, and
+/// whether it was an item. Once the index is removed, nothing else tells which step its walk is in.
+#[derive(Default)]
+pub(crate) struct RecentIndices([Cell<(u64, usize, bool)>; 16]);
+
+impl RecentIndices {
+    fn entry(&self, table: Table) -> (&Cell<(u64, usize, bool)>, u64) {
+        let bits = Value::from(table).to_bits();
+        (&self.0[(bits >> 4) as usize % self.0.len()], bits)
+    }
+
+    fn note(&self, table: Table, index: usize, is_item: bool) {
+        let (entry, bits) = self.entry(table);
+        entry.set((bits, index, is_item));
+    }
+
+    fn was_item(&self, table: Table, index: usize) -> Option<bool> {
+        let (entry, bits) = self.entry(table);
+        let (known, known_index, is_item) = entry.get();
+        (known == bits && known_index == index).then_some(is_item)
+    }
 }
 
 /// Names an order's type, for a loop to keep one in a register.
@@ -135,6 +162,10 @@ impl<'gc> Order<'gc> {
         })
     }
 
+    fn lists(&self, key: Value<'gc>) -> bool {
+        self.search(key).is_ok() || self.added.borrow().contains(&Key(key))
+    }
+
     fn search(&self, key: Value<'gc>) -> std::result::Result<usize, usize> {
         let last = self.hints.last_found.get();
         if self.keys.get(last).is_some_and(|known| known.is(key)) {
@@ -159,29 +190,37 @@ impl<'gc> Table<'gc> {
         let index = if key.is_nil() { 0 } else { key.unbiased() as usize };
         let is_among_items = key.is_nil() || (1..=self.raw_len()).contains(&index);
         if is_among_items && let Some((index, item)) = self.next_item_for_next(cx, index + 1)? {
+            cx.recent_indices.note(self, index, true);
             return Ok(Some((Value::from(index as u32), item)));
         }
-        let order = match self.order() {
-            Some(order)
-                if order.hints.border.get() >= self.raw_len() || !self.has_listed_index(&order) =>
-            {
-                order
-            }
-            _ => self.list_keys(cx)?,
-        };
+        let order = self.current_order().map_or_else(|| self.list_keys(cx), Ok)?;
         order.hints.serves_next.set(true);
         // A removed index that the order never listed was an item, and the border has fallen.
         let was_item = (1..=u32::MAX as usize).contains(&index)
-            && order.search(key).is_err()
-            && !order.added.borrow().contains(&Key(key));
-        Ok(self.next_listed(cx, order, (!is_among_items && !was_item).then_some(key)))
+            && self.get(cx, key).is_nil()
+            && cx.recent_indices.was_item(self, index).unwrap_or_else(|| !order.lists(key));
+        let next = self.next_listed(cx, order, (!is_among_items && !was_item).then_some(key));
+        if let Some(index) = next.and_then(|(key, _)| key.as_small_integer()) {
+            cx.recent_indices.note(self, index as usize, false);
+        }
+        Ok(next)
+    }
+
+    /// The table's own order, unless it lists what has become an item.
+    fn current_order(self) -> Option<Gc<'gc, Order<'gc>>> {
+        let order = self.order()?;
+        if order.hints.border.get() < self.raw_len() && self.has_listed_index(&order) {
+            self.drop_order();
+            return None;
+        }
+        Some(order)
     }
 
     /// Whether the border has risen over a key that `order` lists.
     fn has_listed_index(self, order: &Order<'gc>) -> bool {
         let risen = order.hints.border.replace(self.raw_len()) + 1..=self.raw_len();
         let mut keys = risen.map(|index| Value::from(index as u32));
-        keys.any(|key| order.search(key).is_ok() || order.added.borrow().contains(&Key(key)))
+        keys.any(|key| order.lists(key))
     }
 
     fn next_item_for_next(
@@ -189,6 +228,15 @@ impl<'gc> Table<'gc> {
         cx: Cx<'gc>,
         start: usize,
     ) -> Result<'gc, Option<(usize, Value<'gc>)>> {
+        if let Some(order) = self.order() {
+            let refilled = &mut *order.hints.refilled.borrow_mut();
+            while let Some(&index) = refilled.range(start..).next() {
+                match self.get(cx, index as u32) {
+                    item if item.is_nil() || index > self.raw_len() => refilled.remove(&index),
+                    item => return Ok(Some((index, item))),
+                };
+            }
+        }
         let known_holes = self.order().map_or(0, |order| order.hints.first_item.get());
         let found = self.next_item(cx, start.max(known_holes));
         if let Some((index, _)) = found.filter(|(index, _)| start == 1 && *index > SHORT_SCAN) {
@@ -235,8 +283,13 @@ impl<'gc> Table<'gc> {
         self,
         cx: Cx<'gc>,
     ) -> Result<'gc, Option<(Gc<'gc, Order<'gc>>, usize)>> {
-        let is_exact = |order: &Gc<'gc, Order<'gc>>| !order.hints.serves_next.get();
-        let order = match self.order().filter(is_exact) {
+        // A removed key that is still listed would be visited if the loop brought it back.
+        let is_exact = |order: &Gc<'gc, Order<'gc>>| {
+            let first = order.entry_from(cx, self, order.hints.first_live.get());
+            order.added.borrow().is_empty()
+                && order.hints.removals.get() <= first.map_or(usize::MAX, |(first, ..)| first)
+        };
+        let order = match self.current_order().filter(is_exact) {
             Some(order) => order,
             None if self.shape().field_count() == 0 && self.has_only_fields_outside_border() => {
                 return Ok(None);
@@ -308,6 +361,14 @@ impl<'gc> Table<'gc> {
         Ok(order)
     }
 
+    /// Called before `key`, which is present, is removed.
+    pub(super) fn note_removal(self, key: Value<'gc>) {
+        let is_item = (1..=self.raw_len()).contains(&(key.unbiased() as usize));
+        if let Some(order) = self.order().filter(|_| !is_item) {
+            order.hints.removals.update(|count| count + 1);
+        }
+    }
+
     /// Called before `key`, which is absent, gets a value.
     pub(super) fn note_new_key(self, cx: Cx<'gc>, key: Value<'gc>) {
         let Some(order) = self.order().filter(|order| order.hints.serves_next.get()) else {
@@ -315,7 +376,14 @@ impl<'gc> Table<'gc> {
         };
         let (hints, index) = (&order.hints, key.unbiased() as usize);
         if (1..=self.raw_len() + 1).contains(&index) {
-            hints.first_item.update(|first| first.min(index));
+            if order.lists(key) || order.lists(cx.integer(index as i64 + 1)) {
+                return self.drop_order();
+            } else if index > self.raw_len() {
+                hints.first_item.update(|first| first.min(index));
+                hints.refilled.borrow_mut().split_off(&hints.first_item.get());
+            } else if index < hints.first_item.get() {
+                hints.refilled.borrow_mut().insert(index);
+            }
             hints.border.update(|border| border.min(self.raw_len()));
         } else if key.is_nil() || order.added.borrow().len() > order.keys.len() + SHORT_SCAN {
             self.drop_order();
