@@ -10,9 +10,6 @@ use rayon::prelude::*;
 
 use crate::{cargo, manual};
 
-/// Whether a gap in the proof fails the suite, and is not only printed.
-const GAPS_ARE_FATAL: bool = false;
-
 pub fn run(filter: Option<&str>) -> Result<()> {
     let (build, pages, scratch) = (cargo::build()?, manual::pages()?, tempfile::tempdir()?);
     let mut cases = discovery::scripts(&build)?;
@@ -34,6 +31,6 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     let is_proven = filter.is_some() || proof::prove(&mut passes, &pages)?;
     println!("conformance: {} passed, {failed} failed", passes.len());
     ensure!(failed == 0, "some cases failed");
-    ensure!(is_proven || !GAPS_ARE_FATAL, "some messages are not proven");
+    ensure!(is_proven, "some messages are not proven");
     Ok(())
 }
