@@ -3,9 +3,8 @@
 //! A [`Vm`] owns a heap and runs code. Programs that embed one start at [`host`].
 //!
 //! Libraries use the types at the crate's root. Inside [`Vm::enter`] and in a
-//! [`native`](macro@native) function, a [`Cx`]
-//! gives direct access to [`Value`]s, which cost nothing to hold because nothing is collected
-//! until the scope ends.
+//! [`native`](macro@native) function, a [`Cx`] gives direct access to [`Value`]s, which cost
+//! nothing to hold because nothing is collected until the scope ends.
 //!
 //! ```
 //! use neyuki_vm::{Dialect, Vm};
