@@ -4,7 +4,7 @@
 //! profile, with the catalogue's `proof` feature.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -28,8 +28,28 @@ pub fn test() -> Result<()> {
 }
 
 pub fn build() -> Result<Build> {
-    let mut cargo = shared_build();
-    cargo.args(["--no-run", "--quiet", "--message-format=json-render-diagnostics"]);
+    artifacts(shared_build().arg("--no-run"))
+}
+
+/// The binary that `NEYUKI` names, or else that of the shared build.
+pub fn neyuki() -> Result<PathBuf> {
+    given_neyuki_or(build)
+}
+
+/// The binary that `NEYUKI` names, or else one that is built as `cargo install` would build it.
+pub fn release_neyuki() -> Result<PathBuf> {
+    given_neyuki_or(|| artifacts(cargo().args(["build", "--release", "--package=neyuki-cli"])))
+}
+
+fn given_neyuki_or(build: fn() -> Result<Build>) -> Result<PathBuf> {
+    match env::var_os("NEYUKI") {
+        Some(path) => Ok(path::absolute(path)?),
+        None => Ok(build()?.neyuki),
+    }
+}
+
+fn artifacts(cargo: &mut Command) -> Result<Build> {
+    cargo.args(["--quiet", "--message-format=json-render-diagnostics"]);
     let output = cargo.stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "the build failed");
     let (mut neyuki, mut test_programs) = (None, Vec::new());
@@ -54,9 +74,13 @@ pub fn rewrite_docs() -> Result<()> {
 }
 
 fn shared_build() -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    let mut cargo = cargo();
     cargo.args(["test", "--workspace", "--profile=quick", "--all-features"]);
     cargo
+}
+
+fn cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
 }
 
 fn succeed(command: &mut Command) -> Result<()> {

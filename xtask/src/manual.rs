@@ -1,12 +1,16 @@
-//! Reads the project's Markdown: the examples in it, and the messages that it quotes.
+//! The project's Markdown: the examples in it, the messages that it quotes and its figures.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use regex_lite::Regex;
 use walkdir::WalkDir;
+
+/// The lines around the measured figures of a page.
+const FIGURES_START: &str = "<!-- Written by `cargo xtask bench`. -->";
+const FIGURES_END: &str = "<!-- End of the written part. -->";
 
 pub struct Page {
     pub path: PathBuf,
@@ -35,9 +39,21 @@ pub fn pages() -> Result<Vec<Page>> {
     Ok(pages)
 }
 
+/// Puts `figures` in place of those of the page at `path`.
+pub fn rewrite_figures(path: &str, figures: &str) -> Result<()> {
+    let text = Page::read(path.as_ref())?.with_figures(figures);
+    Ok(fs::write(path, text.with_context(|| format!("{path} has no place for figures"))?)?)
+}
+
 impl Page {
     fn read(path: &Path) -> Result<Self> {
         Ok(Self { path: path.into(), text: fs::read_to_string(path)? })
+    }
+
+    fn with_figures(&self, figures: &str) -> Option<String> {
+        let (before, rest) = self.text.split_once(FIGURES_START)?;
+        let (_, after) = rest.split_once(FIGURES_END)?;
+        Some(format!("{before}{FIGURES_START}\n\n{figures}\n{FIGURES_END}{after}"))
     }
 
     pub fn blocks(&self) -> Vec<Block> {
@@ -86,5 +102,12 @@ mod tests {
         assert_eq!(page.quoted_messages().unwrap(), ["too big"]);
         let [block] = &page.blocks()[..] else { panic!("there is one block") };
         assert_eq!((block.line, &*block.tag, &*block.text), (4, "nyk", "f()\ng()\n"));
+    }
+
+    #[test]
+    fn new_figures_replace_only_the_old() {
+        let text = |figures| format!("a\n{FIGURES_START}\n\n{figures}\n{FIGURES_END}\nb\n");
+        let page = Page { path: PathBuf::new(), text: text("old\n") };
+        assert_eq!(page.with_figures("new\n"), Some(text("new\n")));
     }
 }

@@ -92,4 +92,3 @@ local function run(number, source)
     end))
     debug.sethook()
 end
-

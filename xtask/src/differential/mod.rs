@@ -7,9 +7,8 @@ mod generator;
 mod grammar;
 mod shrink;
 
-use std::env;
 use std::ops::Range;
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
@@ -51,7 +50,7 @@ pub fn run_sample() -> Result<()> {
 
 fn compare(mode: Mode, seeds: Range<u64>) -> Result<()> {
     ensure!(!seeds.is_empty(), "there are no seeds in {seeds:?}");
-    let (neyuki, mut failed) = (neyuki()?, 0);
+    let (neyuki, mut failed) = (cargo::neyuki()?, 0);
     for batch in seeds.start / BATCH..seeds.end.div_ceil(BATCH) {
         let part = seeds.start.max(batch * BATCH)..seeds.end.min((batch + 1) * BATCH);
         let pair = Pair::new(mode, part.start, neyuki.clone());
@@ -69,7 +68,7 @@ fn compare(mode: Mode, seeds: Range<u64>) -> Result<()> {
 }
 
 fn print_shrunk(mode: Mode, seed: u64) -> Result<()> {
-    let pair = Pair::new(mode, seed, neyuki()?);
+    let pair = Pair::new(mode, seed, cargo::neyuki()?);
     let fault_of = |program| Ok(pair.faults(&[program])?.remove(0).filter(|it| it.is_subjects));
     let program = shrink::shrink(&pair.program(seed), |cut| fault_of(cut).map(|it| it.is_some()))?;
     let Some(fault) = fault_of(program.clone())? else {
@@ -78,13 +77,6 @@ fn print_shrunk(mode: Mode, seed: u64) -> Result<()> {
     print!("{}", engine::script(&[program]));
     eprintln!("{}", fault.description);
     Ok(())
-}
-
-fn neyuki() -> Result<PathBuf> {
-    match env::var_os("NEYUKI") {
-        Some(path) => Ok(path::absolute(path)?),
-        None => Ok(cargo::build()?.neyuki),
-    }
 }
 
 /// Two engines that must agree, and the programs that they are given.
