@@ -4,5 +4,6 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/sandbox.md")]
+#[doc = include_str!("../../../docs/writing-tools.md")]
 #[doc = include_str!("../../neyuki-vm/README.md")]
 struct Guides;

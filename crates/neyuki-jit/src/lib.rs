@@ -1,9 +1,4 @@
-//! Compiles a VM's hot functions to native code, on Cranelift.
-//!
-//! ```
-//! let vm = neyuki_vm::Vm::new();
-//! neyuki_jit::attach(&vm, neyuki_jit::Options::default());
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! A function is translated on the script's thread, where its feedback can be read, and compiled
 //! on another. Nothing about a program changes but its speed: the debug functions, hooks, limits

@@ -1,15 +1,4 @@
-//! The front end of Neyuki and Lua 5.4: source text in, a resolved syntax tree out.
-//!
-//! ```
-//! use neyuki_syntax::{Arena, Dialect, parse};
-//!
-//! let arena = Arena::new();
-//! let chunk = parse(&arena, b"local n = 0 function count() n += 1 end", Dialect::Neyuki);
-//! assert!(chunk.errors.is_empty());
-//! let n = &chunk.variables.all()[0];
-//! assert_eq!(chunk.names.text(n.name), "n");
-//! assert!(n.is_captured && n.is_assigned);
-//! ```
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 pub mod ast;
