@@ -186,7 +186,7 @@ fn check_counts(op: &Op, function: &Function) -> Check {
         Op::Concat { count, .. } | Op::IterCall { vars: count, .. } => {
             require(count > 0, "its count is zero")
         }
-        Op::NewArray { capacity, .. } => {
+        Op::NewArray { capacity, .. } | Op::Prepend { count: capacity, .. } => {
             require(capacity as usize <= most_items, "its capacity is out of range")
         }
         Op::InitList { index, .. } => {

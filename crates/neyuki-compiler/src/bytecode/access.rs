@@ -43,7 +43,9 @@ impl Function {
             Op::Call { func: first, results: count, .. } | Op::Vararg { dst: first, count } => {
                 [given(first, count), NONE]
             }
-            Op::TailCall { func: first, .. } | Op::Spread { dst: first, .. } => [one(first), NONE],
+            Op::TailCall { func: first, .. }
+            | Op::Spread { dst: first, .. }
+            | Op::Prepend { table: first, .. } => [one(first), NONE],
             Op::ForPrep { state, .. } | Op::ForLoop { state, .. } => [run(state, 0..4), NONE],
             Op::IterPrep { state, .. } => [run(state, 0..5), NONE],
             Op::IterCall { state, vars } => [run(state, 4..5 + vars), NONE],
@@ -89,6 +91,7 @@ impl Function {
                 [one(table), self.taken(pc, first, count), NONE]
             }
             Op::Spread { table, count, .. } => [one(table), one(count), NONE],
+            Op::Prepend { table, .. } => only(self.taken(pc, table, Count::Open)),
             Op::Concat { first, count, .. } => only(run(first, 0..count)),
             Op::Call { func, args, .. } | Op::TailCall { func, args } => {
                 [one(func), self.taken(pc, Reg(func.0 + 2), args), NONE]

@@ -43,7 +43,8 @@ impl Op {
             Self::Call { func: first, results: Count::Open, .. }
             | Self::TailCall { func: first, .. }
             | Self::Vararg { dst: first, count: Count::Open }
-            | Self::Spread { dst: first, .. } => Some(first),
+            | Self::Spread { dst: first, .. }
+            | Self::Prepend { table: first, .. } => Some(first),
             _ => None,
         }
     }
@@ -54,6 +55,7 @@ impl Op {
         match *self {
             Self::Call { func, args: Count::Open, .. }
             | Self::TailCall { func, args: Count::Open } => Some(Reg(func.0.saturating_add(2))),
+            Self::Prepend { table, .. } => Some(Reg(table.0.saturating_add(1))),
             Self::NewArray { first, count: Count::Open, .. }
             | Self::InitList { first, count: Count::Open, .. }
             | Self::Return { first, count: Count::Open } => Some(first),

@@ -97,6 +97,9 @@ macro_rules! for_each_op {
             /// Closes the marked values in the registers from `from` on, last first (Lua). Every way out
             /// of a scope that marked one passes a `Close`, so no `TailCall` leaves such a scope.
             Close { from: Reg }
+            /// Takes the open list at `table + 1`, and gives it at `table` with the raw items 1 to `count`
+            /// of that table in front. This is `Spread` for a list that ends in a call or `...`.
+            Prepend { table: Reg, count: u32 }
         }
     };
 }

@@ -12,7 +12,8 @@ pub(crate) use write::write;
 
 /// It starts with the escape character, as Lua's does, which no source text can.
 const MAGIC: &[u8] = b"\x1bNYK";
-const VERSION: u32 = 1;
+/// Version 1 lacks `Prepend`, and is otherwise the same.
+const VERSION: u32 = 2;
 
 /// Whether `bytes` are meant as a bytecode file rather than as source text.
 pub fn is_bytecode(bytes: &[u8]) -> bool {

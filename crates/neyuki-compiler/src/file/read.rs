@@ -20,7 +20,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Program, Message> {
     };
     let mut reader = Reader { rest, is_stripped: false, ran_out: false };
     match reader.part("version", Reader::word)? {
-        VERSION => {}
+        1..=VERSION => {}
         newer if newer > VERSION => return Err(errors::newer_bytecode(newer, VERSION)),
         _ => return Err(errors::malformed_bytecode("version")),
     }

@@ -3,11 +3,11 @@ use neyuki_number::IBig;
 use super::word::{Word, encode};
 use super::{MAGIC, VERSION, constant_tag, role_tag};
 use crate::Program;
-use crate::bytecode::{Constant, DebugTables, Function, Number, Role, Slot};
+use crate::bytecode::{Constant, DebugTables, Function, Number, Op, Role, Slot};
 
 pub(crate) fn write(program: &Program, strip: bool) -> Vec<u8> {
     let mut writer = Writer { out: MAGIC.to_vec(), strip: strip || program.main().is_stripped() };
-    writer.word(VERSION);
+    writer.word(if has_prepend(program.main()) { VERSION } else { 1 });
     writer.word(program.dialect());
     writer.word(writer.strip);
     writer.name(program.name());
@@ -121,4 +121,10 @@ impl Writer {
     fn word(&mut self, value: impl Word) {
         self.out.extend_from_slice(unsigned_varint::encode::u64(value.to_word(), &mut [0; 10]));
     }
+}
+
+/// A file states the lowest version that can hold it, so that older runtimes read what they can.
+fn has_prepend(function: &Function) -> bool {
+    function.code.iter().any(|op| matches!(op, Op::Prepend { .. }))
+        || function.children.iter().any(|child| has_prepend(child))
 }

@@ -15,9 +15,12 @@ impl<'a> Generator<'a, '_> {
     /// The instruction that takes the list must be the next one.
     pub(super) fn push_list(&mut self, first: Reg, exprs: &[Expr<'a>], close_at: u32) -> Count {
         if let [leading @ .., last] = exprs {
-            // A table could not tell how many values an open list had, so one stays in registers.
-            if exprs.len() > MAX_IN_REGISTERS && !last.is_multiple() {
-                return self.spread(exprs);
+            if exprs.len() > MAX_IN_REGISTERS {
+                return if last.is_multiple() {
+                    self.prepend(leading, last, close_at)
+                } else {
+                    self.spread(exprs)
+                };
             }
             for expr in leading {
                 self.push_expression(expr);
@@ -46,6 +49,13 @@ impl<'a> Generator<'a, '_> {
         let length = self.unlisted(Literal::Small(exprs.len() as i64));
         let count = self.push(length);
         self.emit(Op::Spread { dst: table, table, count });
+        Count::Open
+    }
+
+    fn prepend(&mut self, leading: &[Expr<'a>], open: &Expr<'a>, close_at: u32) -> Count {
+        let table = self.push_array(leading.iter(), leading.len(), Self::push_expression);
+        self.push_last(open, close_at);
+        self.emit_trailing(Op::Prepend { table, count: leading.len() as u32 });
         Count::Open
     }
 

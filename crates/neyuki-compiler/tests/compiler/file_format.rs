@@ -65,7 +65,7 @@ fn bad_files_are_refused_with_a_reason() {
         assert_eq!(refusal(&file[..length]), "bad binary format (truncated chunk)");
     }
     assert!(refusal(b"\x1bLuaT").contains("not a Neyuki bytecode file"));
-    assert!(refusal(b"\x1bNYK\x02").contains("version 2 is newer than version 1"));
+    assert!(refusal(b"\x1bNYK\x03").contains("version 3 is newer than version 2"));
     assert!(refusal(&[file, b"\0"].concat()).contains("malformed ending"));
 }
 

@@ -60,6 +60,8 @@ fn long_lists_go_through_a_table() {
     let main = lua(&format!("f({}1)", "1,".repeat(249_999)));
     assert_eq!(find(&main, "Spread") + 1, find(&main, "Call"));
     assert!(main.frame_size < 100);
+    let main = lua(&format!("f({}g())", "1,".repeat(249_999)));
+    assert!(find(&main, "Prepend") > find(&main, "Call") && main.frame_size < 100);
 }
 
 #[test]

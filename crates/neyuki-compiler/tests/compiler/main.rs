@@ -11,7 +11,7 @@ use std::sync::Arc;
 use neyuki_compiler::bytecode::Function;
 use neyuki_compiler::{Dialect, Program, compile};
 
-/// Between them, these use every instruction but `Spread`.
+/// Between them, these use every instruction but `Spread` and `Prepend`.
 const SAMPLES: [(&str, Dialect); 2] = [
     (include_str!("fixtures/sample.nyk"), Dialect::Neyuki),
     (include_str!("fixtures/sample.lua"), Dialect::Lua),

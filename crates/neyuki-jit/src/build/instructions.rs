@@ -111,9 +111,11 @@ impl<'gc> Builder<'_, 'gc> {
                 self.check_not(marked, "a value was to be closed");
                 return Ok(());
             }
-            Op::InitList { .. } | Op::Spread { .. } | Op::MarkClose { .. } | Op::Close { .. } => {
-                None
-            }
+            Op::InitList { .. }
+            | Op::Spread { .. }
+            | Op::Prepend { .. }
+            | Op::MarkClose { .. }
+            | Op::Close { .. } => None,
         };
         match result.zip(self.frame.script.function().writes(self.frame.index).next()) {
             Some((value, dst)) => self.set(self.slot(dst), value),

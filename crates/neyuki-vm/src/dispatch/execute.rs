@@ -176,6 +176,13 @@ unsafe fn run(at: Operands, op: Op) -> Result<Goto> {
             let (table, count) = (at.table(table)?, at.register(count).unbiased() as usize);
             give_list(at, dst, count, |_, index| table.get_index(cx, index as i64 + 1))
         }
+        Op::Prepend { table, count } => {
+            let (leading, first) = (at.table(table)?, base.add(usize::from(table.0) + 1));
+            let mut values = Vec::new();
+            leading.read_items(cx, 1, count as usize, &mut values)?;
+            values.extend(first.values(first.until(cx.machine.top.get())));
+            give_list(at, table, values.len(), |_, index| values[index])
+        }
         Op::Binary { op, lhs, rhs, .. } => {
             produce(cx, pc, base, cx.binary(dialect, op, at.get(lhs), at.get(rhs)))
         }

@@ -220,6 +220,7 @@ impl Site {
             Op::InitIndex { .. }
             | Op::InitList { .. }
             | Op::Spread { .. }
+            | Op::Prepend { .. }
             | Op::MarkClose { .. } => general,
             Op::Close { .. } => close,
         }
