@@ -53,7 +53,7 @@ messages! {
     unterminated_field() = "unfinished string for format 'z'";
     /// A packed integer needs more than Lua's 64 bits.
     wider_than_lua(size) = "{size}-byte integer does not fit into Lua Integer";
-    /// `string.dump` was given a native function.
+    /// `string.dump` was given a native function, or one with a constant that bytecode cannot hold.
     cannot_dump() = "unable to dump given function";
     /// Lua arithmetic met a string that is no number, or an operand that has no metamethod.
     cannot_coerce(operation, left, right) = "attempt to {operation} a '{left}' with a '{right}'";

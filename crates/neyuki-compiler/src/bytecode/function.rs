@@ -5,7 +5,7 @@ use super::{Const, Number, Op, Reg, Scope, Slot, Upvalue};
 /// A compiled function, which is the same for every VM that runs it.
 ///
 /// A method that takes a `pc` panics unless that is an index into `code`.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     /// The declared name: `f`, or `t.m` for a field or a method.
     pub name: Option<Box<str>>,
@@ -88,7 +88,7 @@ pub enum Capture {
 }
 
 /// What ties the code to its source.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct DebugTables {
     /// One for each instruction.
     pub sites: Box<[Site]>,

@@ -99,7 +99,7 @@ impl Scope {
 }
 
 /// One use of a register.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Slot {
     pub register: Reg,
     pub role: Role,
@@ -121,7 +121,7 @@ impl Slot {
 }
 
 /// What a register is used for.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Role {
     /// A named variable. A captured one is a cell from the instruction `cell_from` on.
     Variable { name: Box<str>, cell_from: Option<u32> },

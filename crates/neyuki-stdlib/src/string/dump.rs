@@ -3,7 +3,8 @@ use neyuki_vm::native::{Function, Result};
 use neyuki_vm::{Closure, Cx, Str, Value, native};
 
 /// Returns the bytecode of `f`, which `load` turns into a copy of it with fresh upvalues. `strip`
-/// leaves out names and lines.
+/// leaves out names and lines. The copy has the constants that `setconstant` has given `f`, which
+/// must be nil, booleans, numbers or strings.
 ///
 /// ```nyk
 /// local double = load(string.dump(function(n) return n * 2 end))

@@ -116,10 +116,11 @@ impl<'gc> Closure<'gc> {
         self.proto().dialect()
     }
 
-    /// A program that consists of this function, unless that is sealed.
+    /// A program that consists of this function, with its constants as they are now. There is none
+    /// if the function is sealed, or if a constant has been replaced with an object other than a string.
     pub fn program(self) -> Option<Program> {
         let proto = Some(self.model().unwrap_or(self).proto()).filter(|it| !it.is_sealed())?;
-        proto.chunk().program.with_main(proto.function()).ok()
+        proto.chunk().program.with_main(&proto.current_function()?).ok()
     }
 
     /// Assigns the first upvalue, if there is one. That of a Lua chunk is its `_ENV`.

@@ -10,7 +10,7 @@ use neyuki_gc::raw::Object;
 use neyuki_gc::{Gc, Trace, Tracer};
 use neyuki_messages::Dialect;
 
-use super::Value;
+use super::{Unpacked, Value};
 use crate::Cx;
 use crate::dispatch::tier::{NativeCode, call_interpreted};
 use crate::dispatch::{Code, Pc};
@@ -178,6 +178,23 @@ impl<'gc> Proto<'gc> {
     #[inline]
     pub(crate) fn constant(self, index: Const) -> Value<'gc> {
         self.0.constants[index.0 as usize].get()
+    }
+
+    /// The function with the constants that it has now, if a pool can hold them all. This recurses
+    /// as deep as [`load`](Self::load) does.
+    pub(crate) fn current_function(self) -> Option<Arc<Function>> {
+        let constant = |slot: &Cell<Value>| match slot.get().unpack() {
+            Unpacked::Nil => Some(Constant::Nil),
+            Unpacked::Bool(flag) => Some(Constant::Bool(flag)),
+            Unpacked::Number(number) => Some(Constant::Number(number)),
+            Unpacked::String(text) => Some(Constant::String(text.as_bytes().into())),
+            _ => None,
+        };
+        let mut function = Function::clone(self.function());
+        function.constants = self.0.constants.iter().map(constant).collect::<Option<_>>()?;
+        function.children =
+            self.children().iter().map(|child| child.current_function()).collect::<Option<_>>()?;
+        Some(Arc::new(function))
     }
 
     /// Replaces a constant, in running frames too.
