@@ -50,7 +50,7 @@ impl Generator<'_, '_> {
         Some((number, unfolded))
     }
 
-    fn fold(&self, expr: &Expr<'_>) -> Option<Number> {
+    pub(super) fn fold(&self, expr: &Expr<'_>) -> Option<Number> {
         match expr.kind {
             ExprKind::Number(text) => neyuki_number::parse_literal(text, self.chunk.dialect),
             ExprKind::Parenthesized(inner) => self.fold(inner),
@@ -69,7 +69,14 @@ impl Generator<'_, '_> {
     }
 
     fn apply(&self, op: BinaryOp, lhs: &Number, rhs: &Number) -> Option<Number> {
+        let op = if self.adds_zero(op, rhs) { BinaryOp::Add } else { op };
         neyuki_number::binary(op, lhs, rhs, self.rules()).ok()
+    }
+
+    /// Whether Lua 5.4 adds the constant `rhs` in place of subtracting it, to the effect that
+    /// `-0.0 - 0` is `0.0`.
+    pub(super) fn adds_zero(&self, op: BinaryOp, rhs: &Number) -> bool {
+        op == BinaryOp::Sub && self.is_lua() && *rhs == Number::Int(0)
     }
 
     fn rules(&self) -> Rules {

@@ -4,9 +4,11 @@ use neyuki_syntax::ast::{BinaryOperator, Chain, Expr, Link, UnaryOperator};
 
 use super::call::{count_before_last_call, has_call};
 use super::expression::operands;
+use super::jump::UNKNOWN;
+use super::pool::Literal;
 use super::value::Value;
 use super::{Generator, UNDECIDED, last};
-use crate::bytecode::{BinaryOp, Comparison, Op, Src, UnaryOp};
+use crate::bytecode::{BinaryOp, Comparison, Op, Reg, Src, UnaryOp};
 
 impl<'a> Generator<'a, '_> {
     pub(super) fn unary(
@@ -36,9 +38,39 @@ impl<'a> Generator<'a, '_> {
         let (mut value, links) = self.start_chain(first, links);
         for link in links {
             let (lhs, rhs) = self.operand_pair(value, link.operator_at, &link.operand);
-            value = self.operation(link.operator, link.operator_at, lhs, rhs);
+            value = match rhs {
+                Src::Const(_) if self.subtracts_zero(link) => self.minus_zero(link, lhs, rhs),
+                _ => self.operation(link.operator, link.operator_at, lhs, rhs),
+            };
         }
         value
+    }
+
+    fn subtracts_zero(&self, link: &Link<'a>) -> bool {
+        link.operator == BinaryOperator::Subtract
+            && self.fold(&link.operand).is_some_and(|rhs| self.adds_zero(BinaryOp::Sub, &rhs))
+    }
+
+    /// A subtraction, for the sake of `__sub` and `setconstant`, and then the sign that
+    /// [`adds_zero`](Self::adds_zero) calls for if both `lhs` and the result are zero.
+    fn minus_zero(&mut self, link: &Link<'a>, lhs: Src, rhs: Src) -> Value {
+        let (at, first) = (link.operator_at, self.top());
+        self.frame.cover(first, 2);
+        let (dst, zero) = (Reg(first.0 + 1), Src::Const(self.pool.unlisted(Literal::Small(0))));
+        self.emit_at(Op::Binary { op: BinaryOp::Sub, dst, lhs, rhs }, at);
+        let cursor = std::mem::replace(&mut self.cursor, at);
+        let [operand, result] = [lhs, Src::Reg(dst)].map(|lhs| {
+            let comparison = Comparison::Equal;
+            self.jump_if(
+                Op::JumpCompare { comparison, expect: false, lhs, rhs: zero, to: UNKNOWN },
+                at,
+            )
+        });
+        self.emit(Op::Binary { op: BinaryOp::Add, dst, lhs: Src::Reg(dst), rhs: zero });
+        self.land(operand);
+        self.land(result);
+        self.cursor = cursor;
+        Value::Computed(Op::Move { dst: UNDECIDED, src: Src::Reg(dst) }, at)
     }
 
     fn start_chain<'l>(
