@@ -59,7 +59,8 @@ impl Job for Reading {
 }
 
 /// Makes `text` the contents of a file, which is created if need be. If that fails, the old
-/// contents are still there.
+/// contents are still there. They also survive a kill, unless the file has to be written in place:
+/// when it has hard links or another owner, or its folder takes no new files.
 ///
 /// ```nyk
 /// local fs = require("@neyuki/fs")
