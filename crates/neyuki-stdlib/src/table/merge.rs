@@ -2,11 +2,14 @@
 //!
 //! A comparison costs a call, so the aim is few of them. The sort first cuts the input into runs:
 //! it takes each stretch that already ascends or strictly descends, and lengthens a short one by
-//! binary insertion. Then it merges neighbouring runs, pass by pass. Sorted or reversed input
-//! takes `n - 1` comparisons, and any other about `n log2 n - n`.
+//! binary insertion. Then it merges neighbouring runs, pass by pass, and gallops through a run
+//! that keeps winning. Sorted or reversed input takes `n - 1` comparisons, input that is nearly so
+//! not many more, and any other about `n log2 n - n`.
 //!
 //! It orders indices, not values, so the collector has nothing to trace here. Whatever the answers
 //! are, it ends, and with a permutation.
+
+use std::hint::select_unpredictable;
 
 /// A sort in progress.
 pub struct MergeSort {
@@ -16,11 +19,15 @@ pub struct MergeSort {
     /// Where each run ends.
     run_ends: Vec<usize>,
     shortest_run: usize,
+    pair: Pair,
     phase: Phase,
 }
 
 /// Asks whether the item at the first index belongs strictly before the one at the second.
 pub type Question = Option<(u32, u32)>;
+
+/// A history of answers that favours neither run.
+const NO_STREAK: u8 = 0b0101_0101;
 
 #[derive(Clone, Copy)]
 enum Phase {
@@ -28,8 +35,21 @@ enum Phase {
     Scan { start: usize, next: usize, descends: bool },
     /// The item at `next` belongs at a place from `low` to `high` in the run from `start`.
     Insert { start: usize, next: usize, low: usize, high: usize },
-    /// What is left of the run `pair` and the one after it.
-    Merge { pair: usize, left: usize, middle: usize, right: usize, end: usize },
+    /// Which run of the merge has the next item. Each bit of `history` is an earlier answer.
+    Merge { history: u8 },
+    /// The items of one run of the merge come next, at most up to `bound`.
+    Gallop { is_right: bool, bound: usize, stride: usize },
+}
+
+/// What is left of two neighbouring runs.
+#[derive(Clone, Copy, Default)]
+struct Pair {
+    /// The number of the first.
+    index: usize,
+    left: usize,
+    middle: usize,
+    right: usize,
+    end: usize,
 }
 
 impl MergeSort {
@@ -42,6 +62,7 @@ impl MergeSort {
             merged: Vec::new(),
             run_ends: Vec::new(),
             shortest_run: count.div_ceil(1 << halvings) as usize,
+            pair: Pair::default(),
             phase: Phase::Scan { start: 0, next: 0, descends: false },
         };
         let question = sort.start_run(0);
@@ -56,31 +77,27 @@ impl MergeSort {
     /// Takes the answer to the last question, and gives the next.
     #[inline(always)]
     pub fn answer(&mut self, is_before: bool) -> Question {
-        match &mut self.phase {
-            Phase::Merge { pair, left, middle, right, end } => {
-                let taken = if is_before { *right } else { *left };
-                self.merged.push(self.order[taken]);
-                *right += usize::from(is_before);
-                *left += usize::from(!is_before);
-                if left < middle && right < end {
-                    return Some((self.order[*right], self.order[*left]));
+        match self.phase {
+            Phase::Merge { history } => {
+                self.take_head(is_before);
+                match history << 1 | u8::from(is_before) {
+                    0 | u8::MAX => self.start_gallop(is_before),
+                    history => self.merge(history),
                 }
-                self.merged.extend_from_slice(&self.order[*left..*middle]);
-                self.merged.extend_from_slice(&self.order[*right..*end]);
-                let following = *pair + 2;
-                self.start_merge(following)
             }
-            &mut Phase::Insert { start, next, low, high } => {
+            Phase::Insert { start, next, low, high } => {
                 let middle = low.midpoint(high);
-                let (low, high) = if is_before { (low, middle) } else { (middle + 1, high) };
+                let (low, high) =
+                    select_unpredictable(is_before, (low, middle), (middle + 1, high));
                 self.insert(start, next, low, high)
             }
-            &mut Phase::Scan { start, next, descends } => self.scan(
-                start,
-                next,
-                if next == start + 1 { is_before } else { descends },
-                is_before,
-            ),
+            Phase::Scan { start, next, descends } => {
+                let descends = if next == start + 1 { is_before } else { descends };
+                self.scan(start, next, descends, is_before)
+            }
+            Phase::Gallop { is_right, bound, stride } => {
+                self.leap(is_right, bound, stride, is_before == is_right)
+            }
         }
     }
 
@@ -94,6 +111,9 @@ impl MergeSort {
     }
 
     fn end_run(&mut self, end: usize) -> Question {
+        if end == self.order.len() && self.run_ends.is_empty() {
+            return None;
+        }
         self.run_ends.push(end);
         self.start_run(end)
     }
@@ -116,26 +136,88 @@ impl MergeSort {
         self.insert(start, end, low, high)
     }
 
-    #[inline]
-    fn insert(
-        &mut self,
-        start: usize,
-        mut next: usize,
-        mut low: usize,
-        mut high: usize,
-    ) -> Question {
+    #[inline(always)]
+    fn insert(&mut self, start: usize, next: usize, low: usize, high: usize) -> Question {
         if low == high {
-            let item = self.order[next];
-            self.order.copy_within(low..next, low + 1);
-            self.order[low] = item;
-            next += 1;
-            if next == self.order.len() || next - start == self.shortest_run {
-                return self.end_run(next);
-            }
-            (low, high) = (start, next);
+            return self.place(start, next, low);
         }
         self.phase = Phase::Insert { start, next, low, high };
         Some((self.order[next], self.order[low.midpoint(high)]))
+    }
+
+    /// Moves the item at `next` to `place` in the run from `start`.
+    fn place(&mut self, start: usize, next: usize, place: usize) -> Question {
+        let (item, end) = (self.order[next], next + 1);
+        self.order.copy_within(place..next, place + 1);
+        self.order[place] = item;
+        if end == self.order.len() || end - start == self.shortest_run {
+            return self.end_run(end);
+        }
+        self.insert(start, end, start, end)
+    }
+
+    #[inline(always)]
+    fn take_head(&mut self, is_right: bool) {
+        let Pair { left, right, .. } = &mut self.pair;
+        self.merged.push(self.order[select_unpredictable(is_right, *right, *left)]);
+        *right += usize::from(is_right);
+        *left += usize::from(!is_right);
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, history: u8) -> Question {
+        let Pair { left, middle, right, end, .. } = self.pair;
+        if left == middle || right == end {
+            return self.end_merge();
+        }
+        self.phase = Phase::Merge { history };
+        Some((self.order[right], self.order[left]))
+    }
+
+    fn start_gallop(&mut self, is_right: bool) -> Question {
+        let Pair { left, middle, right, end, .. } = self.pair;
+        if left == middle || right == end {
+            return self.end_merge();
+        }
+        self.gallop(is_right, if is_right { end } else { middle }, 2)
+    }
+
+    /// Asks about an item some way into the winning run, unless that has come to `bound`.
+    fn gallop(&mut self, is_right: bool, bound: usize, stride: usize) -> Question {
+        let Pair { left, middle, right, end, .. } = self.pair;
+        if bound == if is_right { right } else { left } {
+            if bound < if is_right { end } else { middle } {
+                self.take_head(!is_right);
+            }
+            return self.merge(NO_STREAK);
+        }
+        self.phase = Phase::Gallop { is_right, bound, stride };
+        let probe = self.order[self.probe(is_right, bound, stride)];
+        Some(if is_right { (probe, self.order[left]) } else { (self.order[right], probe) })
+    }
+
+    /// Goes on with a gallop, given whether the item that it asked about has won.
+    fn leap(&mut self, is_right: bool, bound: usize, stride: usize, has_won: bool) -> Question {
+        let probe = self.probe(is_right, bound, stride);
+        if !has_won {
+            return self.gallop(is_right, probe, stride);
+        }
+        let head = if is_right { &mut self.pair.right } else { &mut self.pair.left };
+        self.merged.extend_from_slice(&self.order[std::mem::replace(head, probe + 1)..=probe]);
+        self.gallop(is_right, bound, stride.saturating_mul(2))
+    }
+
+    /// Strides double until one goes too far. From then on this is a binary search.
+    fn probe(&self, is_right: bool, bound: usize, stride: usize) -> usize {
+        let head = if is_right { self.pair.right } else { self.pair.left };
+        head.saturating_add(stride).min(head.midpoint(bound))
+    }
+
+    fn end_merge(&mut self) -> Question {
+        let Pair { index, left, middle, right, end } = self.pair;
+        self.merged.extend_from_slice(&self.order[left..middle]);
+        self.merged.extend_from_slice(&self.order[right..end]);
+        self.start_merge(index + 2)
     }
 
     /// Starts on the runs `pair` and `pair + 1`, or else on the next pass.
@@ -143,8 +225,8 @@ impl MergeSort {
         let left = self.merged.len();
         if let Some(&[middle, end]) = self.run_ends.get(pair..pair + 2) {
             self.merged.reserve_exact(self.order.len() - left);
-            self.phase = Phase::Merge { pair, left, middle, right: middle, end };
-            return Some((self.order[middle], self.order[left]));
+            self.pair = Pair { index: pair, left, middle, right: middle, end };
+            return self.merge(NO_STREAK);
         } else if pair == 0 {
             return None;
         }
@@ -190,6 +272,8 @@ mod tests {
         assert_eq!(sort(1000, |a, b| a > b).1, 999);
         let keys = scrambled(1000, 1 << 30);
         assert!(sort(1000, |a, b| keys[a] < keys[b]).1 < 8800);
+        let nearly_sorted = |index| if index % 100 == 50 { index * 7 % 1000 } else { index };
+        assert!(sort(1000, |a, b| nearly_sorted(a) < nearly_sorted(b)).1 < 2500);
     }
 
     #[test]
