@@ -31,9 +31,10 @@ pub use arithmetic::{Rules, binary, integer_binary, unary};
 pub use compare::compare;
 pub use dashu_int::IBig;
 pub use float_format::{FloatFormat, Notation};
+pub use itoa::Buffer as Digits;
 pub use number::{BigInt, Number};
 pub use operator::{BinaryOp, UnaryOp};
-pub use parse::{parse_literal, parse_text, parse_text_in_base};
+pub use parse::{parse_literal, parse_short_integer, parse_text, parse_text_in_base};
 pub use scalar::{
     float_floor_div, float_mod, float_pow, float_to_integer, floor_div, floor_mod, wrapping_shift,
 };

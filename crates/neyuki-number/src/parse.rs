@@ -6,7 +6,21 @@ use neyuki_messages::Dialect;
 use crate::{Number, hex_float};
 
 /// Reads a whole numeral of source text, which has no sign.
+#[inline]
 pub fn parse_literal(text: &[u8], dialect: Dialect) -> Option<Number> {
+    parse_short_integer(text).map(Number::from).or_else(|| any_literal(text, dialect))
+}
+
+/// Reads up to 18 decimal digits, which mean the same in source and strings, in both dialects.
+#[inline(always)]
+pub fn parse_short_integer(text: &[u8]) -> Option<i64> {
+    (1..=18).contains(&text.len()).then_some(())?;
+    text.iter().try_fold(0, |value, byte| {
+        byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0'))
+    })
+}
+
+fn any_literal(text: &[u8], dialect: Dialect) -> Option<Number> {
     if dialect.is_lua() {
         return lua_numeral(text, false);
     }
@@ -16,7 +30,7 @@ pub fn parse_literal(text: &[u8], dialect: Dialect) -> Option<Number> {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (10, text),
         _ => return None,
     };
-    if !body.contains(&b'_') {
+    if !has_separator(body) {
         return plain_literal(body, base);
     }
     let marker = if base == 16 { b'p' } else { b'e' };
@@ -57,10 +71,15 @@ fn plain_literal(body: &[u8], base: u32) -> Option<Number> {
         16 => hex_float::parse(body),
         _ => None,
     };
-    if body.contains(&b'_') {
+    if has_separator(body) {
         return None;
     }
     exact_integer(body, base, false).or_else(|| float().map(Number::Float))
+}
+
+/// A numeral is too short for a search to be worth a call.
+fn has_separator(text: &[u8]) -> bool {
+    text.iter().fold(false, |found, byte| found | (*byte == b'_'))
 }
 
 /// Hexadecimal integers wrap around; decimal ones that do not fit become floats.

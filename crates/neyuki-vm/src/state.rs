@@ -7,17 +7,17 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
+use foldhash::fast::{FixedState, RandomState};
 use neyuki_gc::raw::Collector;
-use neyuki_gc::{Gc, Mutation, Rootable, Trace, Tracer};
+use neyuki_gc::{Gc, Mutation, Rootable, Static, Trace, Tracer};
 
 use crate::dispatch::Machine;
 use crate::dispatch::tier::Tier;
-use crate::heap::{Interner, Roots};
+use crate::heap::{Interner, Plain, Roots};
 use crate::host::HostState;
 use crate::introspect::Probes;
 use crate::limits::Limits;
-use crate::native::Builtin;
+use crate::native::{Builtin, Outgoing};
 use crate::realm::Realms;
 use crate::runtime::{Metamethod, Type};
 use crate::table::{RecentIndices, Records, Shapes};
@@ -40,9 +40,8 @@ pub struct State<'gc> {
     pub(crate) probes: Probes<'gc>,
     pub(crate) realms: Realms<'gc>,
     pub(crate) shapes: Shapes<'gc>,
-    /// The values that a native returns, or the function and arguments that it wants called.
-    pub(crate) outgoing: RefCell<Vec<Value<'gc>>>,
-    /// What takes the results of that call, or nil.
+    pub(crate) outgoing: Outgoing<'gc>,
+    /// What takes the results of the call that a native has asked for, or nil.
     pub(crate) continuation: Cell<Value<'gc>>,
     pub(crate) strings: Interner,
     pub(crate) hasher: RandomState,
@@ -63,8 +62,12 @@ pub struct State<'gc> {
     pub(crate) roots: Rc<Roots>,
     pub(crate) host: HostState,
     registry: OnceCell<Table<'gc>>,
-    singletons: RefCell<Vec<(TypeId, UserData<'gc>)>>,
+    singletons: RefCell<Vec<UserData<'gc>>>,
+    /// The singleton last asked for among those whose types hash alike.
+    recent_singletons: [Cell<Option<UserData<'gc>>>; RECENT_SINGLETONS],
 }
+
+const RECENT_SINGLETONS: usize = 64;
 
 impl<'gc> State<'gc> {
     pub(crate) fn new(collector: Collector, main: Thread<'gc>) -> Self {
@@ -78,7 +81,7 @@ impl<'gc> State<'gc> {
             probes: Probes::default(),
             realms: Realms::default(),
             shapes: Shapes::default(),
-            outgoing: RefCell::default(),
+            outgoing: Outgoing::default(),
             continuation: Cell::default(),
             strings: Interner::default(),
             hasher,
@@ -99,6 +102,7 @@ impl<'gc> State<'gc> {
             host: HostState::default(),
             registry: OnceCell::new(),
             singletons: RefCell::default(),
+            recent_singletons: std::array::from_fn(|_| Cell::new(None)),
         }
     }
 
@@ -114,10 +118,9 @@ impl<'gc> State<'gc> {
             .chain(&self.type_names)
             .for_each(|name| name.get().trace(tracer));
         self.builtins.iter().for_each(|builtin| builtin.get().trace(tracer));
-        self.singletons.borrow().iter().for_each(|(_, singleton)| singleton.trace(tracer));
-        // These two carry values only from a native to the dispatcher, with no safepoint between.
+        self.singletons.borrow().iter().for_each(|singleton| singleton.trace(tracer));
+        // This goes only from a native to the dispatcher, with no safepoint between.
         if !tracer.is_survey() {
-            self.outgoing.borrow_mut().clear();
             self.continuation.take();
         }
     }
@@ -155,39 +158,40 @@ impl<'gc> Cx<'gc> {
     }
 
     /// This VM's one `T`, made on first use. Libraries keep their state here.
-    #[inline]
+    #[inline(always)]
     pub fn data<T: Default + 'static>(self) -> &'gc T {
-        let singleton = self.singleton(TypeId::of::<T>(), || UserData::new(self, T::default()));
-        singleton.downcast().expect("a singleton has the type that it is filed under")
+        &self.traced_data::<Plain<T>>(|| Static(T::default())).value().0
     }
 
     /// As [`data`](Self::data), for state that holds script values. `R` names its type.
-    #[inline]
+    #[inline(always)]
     pub fn traced_data<R: Rootable + 'static>(
         self,
         make: impl FnOnce() -> R::Root<'gc>,
     ) -> Gc<'gc, R::Root<'gc>> {
-        let singleton =
-            self.singleton(TypeId::of::<(R,)>(), || UserData::traced::<R>(self, make()));
-        singleton.downcast_traced::<R>().expect("a singleton has the type that it is filed under")
+        // The optimizer knows the hash.
+        let hash = FixedState::default().hash_one(TypeId::of::<R>());
+        let recent = &self.0.recent_singletons[hash as usize % RECENT_SINGLETONS];
+        let content = recent.get().and_then(UserData::downcast_traced::<R>);
+        content.unwrap_or_else(|| self.find_singleton::<R>(recent, make))
     }
 
-    #[inline]
-    fn singleton(self, id: TypeId, make: impl FnOnce() -> UserData<'gc>) -> UserData<'gc> {
-        let latest = self.singletons.borrow().first().copied().filter(|(known, _)| *known == id);
-        latest.map_or_else(|| self.promote_singleton(id, make), |(_, singleton)| singleton)
-    }
-
-    /// Finds or makes a singleton and puts it first, where a loop will find it at once.
+    #[cold]
     #[inline(never)]
-    fn promote_singleton(self, id: TypeId, make: impl FnOnce() -> UserData<'gc>) -> UserData<'gc> {
-        let known = self.singletons.borrow().iter().position(|(known, _)| *known == id);
-        let made = known.is_none().then(|| (id, make()));
-        let mut singletons = self.singletons.borrow_mut();
-        singletons.extend(made);
-        let index = known.unwrap_or(singletons.len() - 1);
-        singletons.swap(0, index);
-        singletons[0].1
+    fn find_singleton<R: Rootable + 'static>(
+        self,
+        recent: &Cell<Option<UserData<'gc>>>,
+        make: impl FnOnce() -> R::Root<'gc>,
+    ) -> Gc<'gc, R::Root<'gc>> {
+        let is_wanted = |singleton: &UserData<'gc>| singleton.downcast_traced::<R>().is_some();
+        let known = self.singletons.borrow().iter().copied().find(is_wanted);
+        let singleton = known.unwrap_or_else(|| {
+            let made = UserData::traced::<R>(self, make());
+            self.singletons.borrow_mut().push(made);
+            made
+        });
+        recent.set(Some(singleton));
+        singleton.downcast_traced::<R>().expect("it was found or made by its type")
     }
 }
 

@@ -1,11 +1,11 @@
 //! Conversions between numbers and text.
 
 use neyuki_messages::base;
-use neyuki_number::{parse_text, parse_text_in_base};
+use neyuki_number::{parse_short_integer, parse_text, parse_text_in_base};
 use neyuki_vm::native::{Args, Fault, Result, Step};
-use neyuki_vm::{Cx, Dialect, Number, Str, Value, native};
+use neyuki_vm::{Cx, Dialect, Metamethod, Number, Str, Value, native};
 
-use crate::job::{nth, with_outcome};
+use crate::job::{nth, then};
 
 /// Returns `v` as text, by way of its `__tostring` if it has one.
 ///
@@ -14,9 +14,14 @@ use crate::job::{nth, with_outcome};
 /// ```
 #[native(returns = "string")]
 pub fn tostring<'gc>(cx: Cx<'gc>, args: Args<'gc>, v: Value<'gc>) -> Result<'gc, Step<'gc>> {
-    with_outcome(cx, args, cx.tostring(args.dialect(), v)?, |cx, args, results| {
-        Ok(Step::value(cx.tostring_result(args.dialect(), nth(results, 0))?))
-    })
+    let function = cx.metamethod(args.dialect(), v, Metamethod::ToString);
+    if function.is_nil() {
+        return cx.raw_tostring(args.dialect(), v).map(Step::value);
+    }
+    let checked = then(|cx, args, results| {
+        cx.tostring_result(args.dialect(), nth(results, 0)).map(Step::value)
+    });
+    Ok(cx.call_then(function, &[v], checked))
 }
 
 /// Returns the number that `v` is or spells, or nil. With a `base` from 2 to 36, `v` must be a
@@ -32,15 +37,27 @@ pub fn tonumber<'gc>(
     v: Value<'gc>,
     base: Option<i64>,
 ) -> Result<'gc, Value<'gc>> {
+    match v.as_string().and_then(|text| parse_short_integer(&text)) {
+        Some(integer) if base.is_none() => Ok(cx.integer(integer)),
+        _ if base.is_none() && v.is_number() => Ok(v),
+        _ => convert(cx, args, v, base),
+    }
+}
+
+#[inline(never)]
+fn convert<'gc>(
+    cx: Cx<'gc>,
+    args: Args<'gc>,
+    v: Value<'gc>,
+    base: Option<i64>,
+) -> Result<'gc, Value<'gc>> {
     let dialect = args.dialect();
     if base.is_some() && dialect.is_lua() && v.as_string().is_none() {
         return Err(args.mismatch(cx, 0, "v", "string"));
     } else if base.is_some_and(|base| !(2..=36).contains(&base)) {
         return Err(Fault::argument(1, base::base_range()));
     }
-    let Some(text) = v.as_string() else {
-        return Ok(if v.is_number() && base.is_none() { v } else { Value::NIL });
-    };
+    let Some(text) = v.as_string() else { return Ok(Value::NIL) };
     Ok(read_number(cx, dialect, text, base)?.map_or(Value::NIL, |number| cx.number(number)))
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use neyuki_compiler::bytecode::Comparison;
 use neyuki_messages::{base, runtime};
-use neyuki_vm::native::{Args, Fault, Rest, Result, Step};
+use neyuki_vm::native::{Args, Argument, Fault, Rest, Result, Step};
 use neyuki_vm::{Cx, Dialect, Table, Trace, Value, native};
 
 use super::integers::Numeric;
@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 200_000;
 /// ```
 #[native(intrinsic = Min, returns = "number")]
 pub fn min<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Value<'gc>> {
-    extreme(cx, &values, Ordering::Less)
+    plain_extreme(&values, Ordering::Less).map_or_else(|| extreme(cx, &values, Ordering::Less), Ok)
 }
 
 /// Returns the greatest of the numbers, which may also be in arrays, nested or not.
@@ -30,7 +30,8 @@ pub fn min<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Value<'gc>> {
 /// ```
 #[native(intrinsic = Max, returns = "number")]
 pub fn max<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Value<'gc>> {
-    extreme(cx, &values, Ordering::Greater)
+    plain_extreme(&values, Ordering::Greater)
+        .map_or_else(|| extreme(cx, &values, Ordering::Greater), Ok)
 }
 
 /// Returns the least of the values by `<`.
@@ -40,7 +41,7 @@ pub fn max<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Value<'gc>> {
 /// ```
 #[native(name = "min", intrinsic = Min, returns = "any")]
 pub fn lua_min<'gc>(cx: Cx<'gc>, first: Value<'gc>, others: Rest<'gc>) -> Result<'gc, Step<'gc>> {
-    Contest { best: first, rival: 0, side: Ordering::Less }.run(cx, others.args)
+    lua_extreme(cx, first, others, Ordering::Less)
 }
 
 /// Returns the greatest of the values by `<`.
@@ -50,7 +51,7 @@ pub fn lua_min<'gc>(cx: Cx<'gc>, first: Value<'gc>, others: Rest<'gc>) -> Result
 /// ```
 #[native(name = "max", intrinsic = Max, returns = "any")]
 pub fn lua_max<'gc>(cx: Cx<'gc>, first: Value<'gc>, others: Rest<'gc>) -> Result<'gc, Step<'gc>> {
-    Contest { best: first, rival: 0, side: Ordering::Greater }.run(cx, others.args)
+    lua_extreme(cx, first, others, Ordering::Greater)
 }
 
 /// Returns `n` if it lies from `min` to `max`, and otherwise the nearer of those.
@@ -75,6 +76,33 @@ pub fn clamp<'gc>(
     } else {
         n.0
     })
+}
+
+#[inline(always)]
+fn lua_extreme<'gc>(
+    cx: Cx<'gc>,
+    first: Value<'gc>,
+    others: Rest<'gc>,
+    side: Ordering,
+) -> Result<'gc, Step<'gc>> {
+    match plain_extreme(&others.args, side) {
+        Some(best) => Ok(Step::value(best)),
+        None => Contest { best: first, rival: 0, side }.run(cx, others.args),
+    }
+}
+
+/// The first of `values` that no other lies on `side` of, if a float holds each of them.
+#[inline(always)]
+fn plain_extreme<'gc>(values: &[Value<'gc>], side: Ordering) -> Option<Value<'gc>> {
+    let (first, others) = values.split_first()?;
+    let mut best = (*first, f64::exact(*first)?);
+    for rival in others {
+        let float = f64::exact(*rival)?;
+        if float.partial_cmp(&best.1) == Some(side) {
+            best = (*rival, float);
+        }
+    }
+    Some(best.0)
 }
 
 #[inline(always)]

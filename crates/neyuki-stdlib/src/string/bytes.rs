@@ -74,9 +74,12 @@ pub(super) fn from_bytes<'gc>(cx: Cx<'gc>, bytes: Rest<'gc>) -> Result<'gc, Str<
     if bytes.len() == 1 {
         return Ok(cx.byte_string(byte_at(0)?));
     }
-    cx.build_string(|out| {
-        (0..bytes.len()).try_for_each(|index| byte_at(index).map(|byte| out.push(byte)))
-    })
+    let mut checked = Ok(());
+    let string = cx.fill_string(bytes.len(), |out| {
+        let mut places = out.iter_mut().enumerate();
+        checked = places.try_for_each(|(index, place)| byte_at(index).map(|byte| *place = byte));
+    });
+    checked.and(string)
 }
 
 /// Returns `n` copies of `s`, with `sep` between them.
@@ -101,6 +104,9 @@ pub(super) fn rep<'gc>(
         return Err(runtime::string_too_large().into());
     }
     match usize::try_from(length) {
+        Ok(length @ 2..) if let ([byte], []) = (&*s, separator) => {
+            cx.fill_string(length, |out| out.fill(*byte))
+        }
         Ok(length) if length > s.len() => cx.fill_string(length, |out| {
             out[..s.len()].copy_from_slice(&s);
             out[s.len()..period].copy_from_slice(separator);

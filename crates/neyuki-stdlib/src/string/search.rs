@@ -14,6 +14,8 @@ use super::cache::Workspace;
 
 /// How many steps of the matcher cost one unit of fuel.
 const STEPS_PER_FUEL: usize = 8;
+/// How many places are tried for plain text before a searcher is set up.
+const CANDIDATES: usize = 6;
 
 /// Looks for `pattern` in `s`, from position `init`. Returns where the match starts and ends and
 /// then its captures, or nil. With `plain`, the pattern is ordinary text.
@@ -31,12 +33,22 @@ pub(super) fn find<'gc>(
     plain: Option<Flag>,
 ) -> Result<'gc, Step<'gc>> {
     let from = start(init, s.len());
-    let bounds =
-        |found: &Range<usize>| [(found.start + 1).into_value(cx), found.end.into_value(cx)];
     if plain.is_some_and(|Flag(plain)| plain) || !pattern.iter().any(is_special) {
-        let found = find_text(cx, &s, &pattern, from);
-        return Ok(found.map_or(Step::value(Value::NIL), |found| cx.return_values(bounds(&found))));
+        return Ok(match find_text(cx, &s, &pattern, from) {
+            Some(found) => cx.return_values(bounds(&found)),
+            None => Step::value(Value::NIL),
+        });
     }
+    find_pattern(cx, s, pattern, from)
+}
+
+#[inline(never)]
+fn find_pattern<'gc>(
+    cx: Cx<'gc>,
+    s: Str<'gc>,
+    pattern: Str<'gc>,
+    from: usize,
+) -> Result<'gc, Step<'gc>> {
     let workspace = Workspace::of(cx);
     let pattern = workspace.pattern(cx, pattern, Caret::Anchors);
     let mut search = Search::new(cx, workspace, &pattern, s);
@@ -48,6 +60,12 @@ pub(super) fn find<'gc>(
         values.extend(bounds(&found));
         search.push_captures(&found, values)
     })
+}
+
+/// The first and last positions of a match, which fit 32 bits as a string's length does.
+#[inline(always)]
+fn bounds<'gc>(found: &Range<usize>) -> [Value<'gc>; 2] {
+    [(found.start as u32 + 1).into(), (found.end as u32).into()]
 }
 
 /// Looks for `pattern` in `s`, from position `init`. Returns its captures, or the whole match if
@@ -131,17 +149,30 @@ fn is_special(byte: &u8) -> bool {
     matches!(byte, b'^' | b'$' | b'*' | b'+' | b'?' | b'.' | b'(' | b'[' | b'%' | b'-')
 }
 
-#[inline]
+#[inline(always)]
 fn find_text(cx: Cx, subject: &[u8], text: &[u8], from: usize) -> Option<Range<usize>> {
     let rest = subject.get(from..)?;
-    // The first place with the right first byte is often the match, and needs no searcher set up.
-    let first = text.first().map_or(Some(0), |byte| memchr(*byte, rest));
-    let offset = first.and_then(|at| match rest[at..].starts_with(text) {
-        true => Some(at),
-        false => Some(at + memmem::find(&rest[at..], text)?),
-    });
+    let offset = match *text {
+        [] => Some(0),
+        [byte] => memchr(byte, rest),
+        _ => find_longer_text(rest, text),
+    };
     cx.spend((offset.unwrap_or(rest.len()) + text.len()) / 64);
     offset.map(|offset| from + offset..from + offset + text.len())
+}
+
+/// The first few places with the right first byte often hold the match, and need no searcher set up.
+fn find_longer_text(subject: &[u8], text: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    for _ in 0..CANDIDATES {
+        at += memchr(text[0], &subject[at..])?;
+        let candidate = subject[at..].get(..text.len())?;
+        if candidate.last() == text.last() && candidate == text {
+            return Some(at);
+        }
+        at += 1;
+    }
+    Some(at + memmem::find(&subject[at..], text)?)
 }
 
 /// How far a walk over all the matches in a subject has come.

@@ -47,9 +47,20 @@ pub fn insert<'gc>(cx: Cx<'gc>, _t: List<'gc>, values: Rest<'gc>) -> Result<'gc,
 pub fn remove<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
-    _t: List<'gc>,
-    _pos: Option<i64>,
+    t: List<'gc>,
+    pos: Option<i64>,
 ) -> Result<'gc, Step<'gc>> {
+    if let Some(table) = t.plain(cx)
+        && let position = pos.map_or(table.raw_len(), |position| position as usize)
+        && (1..=table.raw_len()).contains(&position)
+    {
+        return table.remove_item(cx, position).map(Step::value);
+    }
+    remove_anywhere(cx, args)
+}
+
+#[inline(never)]
+fn remove_anywhere<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
     with_length(cx, args, |cx, args, results| {
         let (list, length) = (args.at(0), length_in(cx, args, results)?);
         let position = match args.optional(cx, 1, "pos")? {
@@ -58,10 +69,6 @@ pub fn remove<'gc>(
             }
             _ => length,
         };
-        let table = List(list).plain(cx).filter(|table| table.raw_len() as i64 == length);
-        if let Some(table) = table.filter(|_| (1..=length).contains(&position)) {
-            return table.remove_item(cx, position as usize).map(Step::value);
-        }
         let count = if length > position { length.wrapping_sub(position) as u64 } else { 0 };
         let shift = Transfer::new([list; 2], position.wrapping_add(1), position, count);
         let last_store = Some((position.max(length), Value::NIL));

@@ -29,11 +29,16 @@ impl<'gc> List<'gc> {
     /// The table, if no metamethod can affect its items or its length.
     #[inline(always)]
     pub fn plain(self, cx: Cx<'gc>) -> Option<Table<'gc>> {
-        self.0.as_table().filter(|table| table.metatable().is_none_or(|it| is_inert(cx, it)))
+        let table = self.0.as_table()?;
+        match table.metatable() {
+            Some(metatable) if !is_inert(cx, metatable) => None,
+            _ => Some(table),
+        }
     }
 }
 
 /// A class's metatable counts as inert: its `__index` is a table with no numbers among its keys.
+#[inline(never)]
 fn is_inert<'gc>(cx: Cx<'gc>, metatable: Table<'gc>) -> bool {
     let field = |metamethod| metatable.metamethod(cx, metamethod);
     let parent = field(Metamethod::Index);

@@ -72,6 +72,10 @@ fn unpack_range<'gc>(
     let count = last.abs_diff(first) as usize + 1;
     cx.spend(count / 8);
     match List(args.at(0)).plain(cx) {
+        Some(table) if count <= 4 => {
+            Ok(cx
+                .return_values((0..count as i64).map(|offset| table.get_index(cx, first + offset))))
+        }
         Some(table) => cx.return_with(|out| table.read_items(cx, first, count, out)),
         None => with_items(cx, args, (first, count), |cx, _, items| {
             Ok(cx.return_values(items.iter().copied()))
@@ -125,34 +129,31 @@ impl<'gc> Joiner<'gc> {
         table: Table<'gc>,
         first: i64,
     ) -> Result<'gc, Str<'gc>> {
+        let separator = self.separator.as_bytes();
         cx.build_string(|text| {
-            for index in first..=self.last {
-                self.write(cx, dialect, text, index, table.get_index(cx, index))?;
+            for index in first..self.last {
+                write_item(cx, dialect, text, index, table.get_index(cx, index))?;
+                if !separator.is_empty() {
+                    cx.write_bytes(text, separator)?;
+                }
             }
+            write_item(cx, dialect, text, self.last, table.get_index(cx, self.last))?;
             cx.charge(self.last.abs_diff(first) as usize + text.len() / 64)
         })
     }
+}
 
-    #[inline(always)]
-    fn write(
-        self,
-        cx: Cx<'gc>,
-        dialect: Dialect,
-        text: &mut Vec<u8>,
-        index: i64,
-        item: Value<'gc>,
-    ) -> Result<'gc, ()> {
-        match item.as_string() {
-            Some(string) => cx.write_bytes(text, &string)?,
-            None if item.is_number() => cx.write_value(dialect, text, item)?,
-            None => return Err(base::invalid_concat_item(item.type_name(), index).into()),
-        }
-        match &*self.separator {
-            _ if index == self.last => Ok(()),
-            [] => Ok(()),
-            [byte] => cx.write_bytes(text, &[*byte]),
-            bytes => cx.write_bytes(text, bytes),
-        }
+#[inline(always)]
+fn write_item<'gc>(
+    cx: Cx<'gc>,
+    dialect: Dialect,
+    text: &mut Vec<u8>,
+    index: i64,
+    item: Value<'gc>,
+) -> Result<'gc, ()> {
+    match item.as_string().is_some() || item.is_number() {
+        true => cx.write_value(dialect, text, item),
+        false => Err(base::invalid_concat_item(item.type_name(), index).into()),
     }
 }
 
@@ -174,10 +175,11 @@ impl<'gc> Job<'gc> for Join<'gc> {
         answer: Value<'gc>,
     ) -> Result<'gc, Progress<'gc>> {
         if std::mem::replace(&mut self.is_reading, true) {
-            self.joiner.write(cx, args.dialect(), &mut self.text, self.index, answer)?;
+            write_item(cx, args.dialect(), &mut self.text, self.index, answer)?;
             if self.index == self.joiner.last {
                 return Ok(Progress::Done(Step::value(cx.string(&self.text)?)));
             }
+            cx.write_bytes(&mut self.text, &self.joiner.separator)?;
             self.index += 1;
         }
         Progress::after(cx.index(args.dialect(), args.at(0), cx.integer(self.index)))

@@ -57,9 +57,8 @@ pub(crate) fn resolve(
         function: FunctionState { id: FunctionId::MAIN, in_loop: false },
         problems: Vec::new(),
     };
-    let standard = NEYUKI_GLOBALS.iter().filter_map(|global| parsed.names.find(global));
-    for symbol in standard.chain(parsed.globals.iter().copied()) {
-        resolver.meanings[symbol.index()].is_known_global = true;
+    for symbol in &parsed.globals {
+        resolver.meanings[symbol.index()].is_known_global = Some(true);
     }
     resolver.open_scope();
     if let Some(symbol) = environment {

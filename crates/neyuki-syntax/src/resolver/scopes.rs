@@ -2,7 +2,7 @@
 
 use neyuki_messages::syntax;
 
-use super::Resolver;
+use super::{NEYUKI_GLOBALS, Resolver};
 use crate::ast::*;
 use crate::{Binding, GlobalKind, Span, Symbol, Variable, VariableId, VariableKind};
 
@@ -12,7 +12,8 @@ pub(super) struct Meaning {
     visible: Option<VariableId>,
     /// The innermost declaration of the word that is still to come, in `Resolver::upcoming`.
     upcoming: Option<u32>,
-    pub(super) is_known_global: bool,
+    /// `None` until that matters.
+    pub(super) is_known_global: Option<bool>,
 }
 
 /// A block, or the parameters, loop variables or pattern names around one.
@@ -158,7 +159,7 @@ impl<'a> Resolver<'a> {
                 self.variables[id.index()].is_read = true;
                 Binding::Environment(id)
             }
-            (None, None) if meaning.is_known_global => Binding::Global(GlobalKind::Known),
+            (None, None) if self.is_known_global(name.symbol) => Binding::Global(GlobalKind::Known),
             (None, None) => self.look_ahead(meaning.upcoming),
         };
         if let Binding::Variable(id) | Binding::Environment(id) = binding {
@@ -167,6 +168,11 @@ impl<'a> Resolver<'a> {
         }
         name.binding.set(binding);
         binding
+    }
+
+    fn is_known_global(&mut self, symbol: Symbol) -> bool {
+        let is_standard = || NEYUKI_GLOBALS.contains(&self.names.text(symbol));
+        *self.meanings[symbol.index()].is_known_global.get_or_insert_with(is_standard)
     }
 
     fn look_ahead(&mut self, mut candidate: Option<u32>) -> Binding {

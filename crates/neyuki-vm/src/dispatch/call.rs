@@ -215,14 +215,14 @@ pub(super) unsafe fn take_step(cx: Cx, step: Result<Step<'static>>) -> Goto {
         Ok(step) => step.request(),
         Err(fault) => return throw(cx, fault),
     };
-    // No native runs, and so none borrows the buffer, before its values have been copied.
-    let outgoing = &**cx.outgoing.as_ptr();
+    if request.is_value() {
+        return return_values(cx, at.base, &[Value::from_bits(request.code)]);
+    }
+    let outgoing = &*cx.outgoing.of(request);
     match request.code {
-        _ if request.is_value() => return_values(cx, at.base, &[Value::from_bits(request.code)]),
         Request::NOTHING if probe::watches_natives(cx) => probe::return_nothing(cx, at.base),
-        Request::NOTHING => return_values(cx, at.base, &[]),
         _ if outgoing.len() > MAX_VALUES => throw(cx, runtime::stack_overflow().into()),
-        Request::RETURN => match make_room(cx, at, outgoing.len()) {
+        _ if !request.is_call() => match make_room(cx, at, outgoing.len()) {
             Ok(at) => return_values(cx, at.base, outgoing),
             Err(fault) => throw(cx, fault),
         },

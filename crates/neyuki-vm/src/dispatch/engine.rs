@@ -9,7 +9,7 @@ use neyuki_messages::{host, runtime};
 use super::call::{enter, push_frame, results, take_step};
 use super::stack::{position, stand_at};
 use super::{Cx, Exit, Goto, Link, Position, Thread, Value, safepoint, unwind};
-use crate::native::{self, Request, Step};
+use crate::native::{self, Step};
 use crate::state::State;
 use crate::{Error, MAX_VALUES, Metamethod, Status};
 
@@ -161,11 +161,11 @@ unsafe fn plain_call(
     cx: Cx,
     step: &super::Result<Step<'static>>,
 ) -> Option<(&'static Value, &'static [Value])> {
-    let is_call = step.as_ref().is_ok_and(|step| step.request().code == Request::CALL);
-    // Nothing borrows the buffer before its values have been copied.
-    let outgoing = &**cx.outgoing.as_ptr();
-    let is_plain = is_call && cx.continuation.get().is_nil() && outgoing.len() <= MAX_VALUES;
-    outgoing.split_first().filter(|_| is_plain)
+    let request = step.as_ref().ok().map(|step| step.request()).filter(|it| it.is_call())?;
+    let outgoing = &*cx.outgoing.of(request);
+    outgoing
+        .split_first()
+        .filter(|_| cx.continuation.get().is_nil() && outgoing.len() <= MAX_VALUES)
 }
 
 #[cold]

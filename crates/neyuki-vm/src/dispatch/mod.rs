@@ -45,6 +45,7 @@ macro_rules! fixed {
 
 mod cache;
 mod call;
+mod callback;
 mod code;
 mod coroutine;
 mod engine;

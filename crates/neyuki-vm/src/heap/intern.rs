@@ -2,12 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, Hasher};
-use std::ptr;
 
 use hashbrown::HashTable;
 use neyuki_gc::Tracer;
 use neyuki_gc::raw::{Collector, Header, Liveness, Object, SizeClass};
 
+use super::bytes::{are_equal, copy};
 use super::string::{MAX_SHORT_LENGTH, short_bytes};
 use super::{Kind, Str};
 use crate::Cx;
@@ -59,7 +59,7 @@ impl<'gc> Cx<'gc> {
         object
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn intern(self, bytes: &[u8]) -> Str<'gc> {
         match bytes {
             [] => self.empty_string(),
@@ -72,23 +72,36 @@ impl<'gc> Cx<'gc> {
         let mut hasher = self.hasher.build_hasher();
         hasher.write(bytes);
         let hash = hasher.finish() as u32;
-        // SAFETY: the sets hold short strings, and lose them before they are freed.
-        let is_same = |object: &Object| unsafe {
-            object.header().word.get() == hash && are_equal(short_bytes(*object), bytes)
-        };
         let Sets { young, old } = &mut *self.strings.sets.borrow_mut();
-        let known = old.find(spread(hash), is_same).or_else(|| young.find(spread(hash), is_same));
-        let object = known.copied().unwrap_or_else(|| {
-            let object = allocate(&self.collector, bytes, hash);
-            young.insert_unique(spread(hash), object, stored_hash);
-            object
-        });
-        // SAFETY: as above.
+        let object = match find(old, hash, bytes) {
+            Some(object) => object,
+            None if let Some(object) = find(young, hash, bytes) => object,
+            None => add(&self.collector, young, hash, bytes),
+        };
+        // SAFETY: the sets hold short strings.
         unsafe { Str::from_short(object) }
     }
 }
 
-#[inline]
+#[inline(always)]
+fn find(set: &HashTable<Object>, hash: u32, bytes: &[u8]) -> Option<Object> {
+    let found = set.find(
+        spread(hash),
+        #[inline(always)]
+        |object| {
+            // SAFETY: the sets hold short strings, and lose them before they are freed.
+            object.header().word.get() == hash && are_equal(unsafe { short_bytes(*object) }, bytes)
+        },
+    );
+    found.copied()
+}
+
+#[inline(never)]
+fn add(collector: &Collector, set: &mut HashTable<Object>, hash: u32, bytes: &[u8]) -> Object {
+    *set.insert_unique(spread(hash), allocate(collector, bytes, hash), stored_hash).get()
+}
+
+#[inline(always)]
 fn allocate(collector: &Collector, bytes: &[u8], hash: u32) -> Object {
     assert!(bytes.len() <= MAX_SHORT_LENGTH);
     let class = SizeClass::of(size_of::<Header>() + bytes.len()).expect("a short string is small");
@@ -96,25 +109,9 @@ fn allocate(collector: &Collector, bytes: &[u8], hash: u32) -> Object {
     // SAFETY: the cell is new and has room for the header and the bytes.
     unsafe {
         cell.write(Header::new(Kind::ShortString as u8, 0, [bytes.len() as u8, 0], hash));
-        ptr::copy_nonoverlapping(bytes.as_ptr(), cell.add(1).cast().as_ptr(), bytes.len());
+        copy(bytes, cell.add(1).cast().as_ptr());
         Object::new(cell)
     }
-}
-
-/// Most strings are short enough for two overlapping words to beat a library call.
-#[inline(always)]
-fn are_equal(a: &[u8], b: &[u8]) -> bool {
-    #[inline(always)]
-    fn ends<const N: usize>(bytes: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
-        (bytes.first_chunk(), bytes.last_chunk())
-    }
-    a.len() == b.len()
-        && match a.len() {
-            2..4 => ends::<2>(a) == ends::<2>(b),
-            4..8 => ends::<4>(a) == ends::<4>(b),
-            8..=16 => ends::<8>(a) == ends::<8>(b),
-            _ => a == b,
-        }
 }
 
 /// The table takes its position from the low bits and its tag from the high ones.

@@ -5,6 +5,7 @@
 //! their bounds; the `_unchecked` forms exist for dispatch.
 #![allow(unsafe_code, reason = "this is the collector's knowledge of object layouts")]
 
+mod bytes;
 mod closure;
 mod hash_part;
 mod host_cell;
@@ -20,6 +21,7 @@ mod trace;
 mod userdata;
 mod value;
 
+pub(crate) use bytes::try_append;
 pub(crate) use closure::Cell;
 pub use closure::Closure;
 pub(crate) use host_cell::{HostCell, Lender};
@@ -30,11 +32,13 @@ pub(crate) use native::NativeData;
 pub(crate) use prototype::Prototype;
 pub use prototype::{Chunk, Proto};
 pub(crate) use roots::{Root, Roots};
+pub(crate) use string::check_length;
 pub use string::{MAX_STRING_LENGTH, Str};
 pub use table::Table;
 pub(crate) use table::{Flags as TableFlags, Layout as TableLayout};
 pub(crate) use thread::ThreadData;
 pub use thread::{Status, Thread};
+pub(crate) use userdata::Plain;
 pub use userdata::{Buffer, UserData};
 pub(crate) use value::{Tag, bits};
 pub use value::{Unpacked, Value};

@@ -128,7 +128,7 @@ impl LongString {
 
 impl<'gc> Cx<'gc> {
     /// A string with a copy of `bytes`.
-    #[inline]
+    #[inline(always)]
     pub fn string(self, bytes: impl AsRef<[u8]>) -> Result<'gc, Str<'gc>> {
         let bytes = bytes.as_ref();
         if bytes.len() <= MAX_SHORT_LENGTH {
@@ -163,6 +163,7 @@ impl<'gc> Cx<'gc> {
     }
 
     /// A string of `length` bytes, which start as zeros for `fill` to overwrite.
+    #[inline]
     pub fn fill_string(self, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<'gc, Str<'gc>> {
         if length <= MAX_SHORT_LENGTH {
             let bytes = &mut [0; MAX_SHORT_LENGTH][..length];

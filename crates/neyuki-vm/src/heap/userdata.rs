@@ -42,7 +42,8 @@ unsafe impl Trace for Payload {
     }
 }
 
-struct Plain<T>(PhantomData<T>);
+/// Names a type that holds no script values.
+pub(crate) struct Plain<T>(PhantomData<T>);
 
 impl<T: 'static> Rootable for Plain<T> {
     type Root<'gc> = Static<T>;

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use neyuki_messages::host;
 
 use super::{FromLua, IntoLua, Raw, Result, Value};
-use crate::native::{Request, Step};
+use crate::native::Step;
 use crate::{Cx, Error};
 
 /// What a list of script values can become: a [`FromLua`], a [`Variadic`], or a tuple of
@@ -31,7 +31,7 @@ pub trait IntoLuaMulti: Sized {
     #[doc(hidden)]
     #[inline]
     fn into_step<'gc>(self, cx: Cx<'gc>) -> Result<Step<'gc>> {
-        cx.request_with(Request::RETURN, |values| self.push_raw(cx, values))
+        cx.try_return_with(|values| self.push_raw(cx, values))
     }
 }
 

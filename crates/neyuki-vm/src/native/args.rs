@@ -54,7 +54,11 @@ impl<'gc> Args<'gc> {
     /// The argument at `index` as a `T`. `name` is what Neyuki's errors call it.
     #[inline(always)]
     pub fn check<T: Argument<'gc>>(self, cx: Cx<'gc>, index: usize, name: &str) -> Result<'gc, T> {
-        T::exact(self.at(index)).map_or_else(|| self.coerce(cx, index, name), Ok)
+        // A closure here would have every native spill its arguments before it looks at them.
+        match T::exact(self.at(index)) {
+            Some(value) => Ok(value),
+            None => self.coerce(cx, index, name),
+        }
     }
 
     /// As [`check`](Self::check), but an absent or nil argument is `None`.
@@ -73,10 +77,16 @@ impl<'gc> Args<'gc> {
     pub fn any(self, index: usize, name: &str) -> Result<'gc, Value<'gc>> {
         match self.frame.get(index + 2) {
             Some(value) => Ok(*value),
-            None if self.dialect().is_lua() => {
-                Err(Fault::argument(index, runtime::missing_value(name)))
-            }
-            None => Ok(Value::NIL),
+            None => self.absent(index, name),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn absent(self, index: usize, name: &str) -> Result<'gc, Value<'gc>> {
+        match self.dialect() {
+            Dialect::Lua => Err(Fault::argument(index, runtime::missing_value(name))),
+            Dialect::Neyuki => Ok(Value::NIL),
         }
     }
 

@@ -41,4 +41,4 @@ pub(crate) use fault::FaultKind;
 pub use fault::{Fault, Result};
 pub use info::{Intrinsic, NativeFn, NativeInfo, ParameterInfo, Presence};
 pub use step::{Continuation, Step};
-pub(crate) use step::{Request, resume_continuation};
+pub(crate) use step::{Outgoing, Request, resume_continuation};

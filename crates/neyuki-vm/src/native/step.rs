@@ -1,5 +1,7 @@
 //! What a native asks the VM to do next.
 
+use std::cell::{Cell, RefCell};
+
 use neyuki_gc::{GcRefCell, Rootable, Trace};
 
 use super::{Args, Result};
@@ -14,21 +16,96 @@ pub struct Step<'gc>(Request<'gc>);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'gc> {
-    /// A value's bits, or one of the markers.
+    /// A value's bits, or else a kind plus a count, which is [`LISTED`] for more than [`FEW`].
     pub code: u64,
     brand: std::marker::PhantomData<Value<'gc>>,
 }
 
+/// The most outgoing values that need no vector. They fit in a stack's slack.
+const FEW: usize = 8;
+const LISTED: u64 = FEW as u64 + 1;
+
 impl Request<'_> {
-    pub const NOTHING: u64 = bits::MARKER;
-    /// Return the outgoing values.
-    pub const RETURN: u64 = bits::MARKER + 1;
-    /// Call the first outgoing value with the others, then the pending continuation.
-    pub const CALL: u64 = bits::MARKER + 2;
+    pub const NOTHING: u64 = Self::RETURN;
+    /// The kind that returns the outgoing values.
+    const RETURN: u64 = bits::MARKER;
+    /// The kind that calls the first outgoing value with the others, then the continuation.
+    const CALL: u64 = Self::RETURN + LISTED + 1;
 
     #[inline(always)]
     pub fn is_value(self) -> bool {
-        !(Self::NOTHING..=Self::CALL).contains(&self.code)
+        !(Self::RETURN..=Self::CALL + LISTED).contains(&self.code)
+    }
+
+    #[inline(always)]
+    pub fn is_call(self) -> bool {
+        (Self::CALL..=Self::CALL + LISTED).contains(&self.code)
+    }
+
+    /// How many values to return, if they are among [`Outgoing::few`].
+    #[inline(always)]
+    pub fn few_results(self) -> Option<usize> {
+        self.few(Self::RETURN)
+    }
+
+    /// How many arguments to pass, if they follow their function in [`Outgoing::few`].
+    #[inline(always)]
+    pub fn few_arguments(self) -> Option<usize> {
+        self.few(Self::CALL)?.checked_sub(1)
+    }
+
+    #[inline(always)]
+    fn few(self, kind: u64) -> Option<usize> {
+        let count = self.code.wrapping_sub(kind);
+        (count < LISTED).then_some(count as usize)
+    }
+}
+
+/// The values that a native returns, or the function and arguments that it wants called. No
+/// safepoint comes between the native and the dispatcher's copying them, so they are no roots.
+#[derive(Default)]
+pub(crate) struct Outgoing<'gc> {
+    pub few: [Cell<Value<'gc>>; FEW],
+    listed: RefCell<Vec<Value<'gc>>>,
+}
+
+impl<'gc> Outgoing<'gc> {
+    /// Where the values of `request` lie, until the next request is made.
+    #[inline(always)]
+    pub fn of(&self, request: Request<'gc>) -> *const [Value<'gc>] {
+        match request.few_results().or(request.few(Request::CALL)) {
+            Some(count) => std::ptr::slice_from_raw_parts(self.few.as_ptr().cast(), count),
+            None => self.listed.borrow().as_slice(),
+        }
+    }
+
+    #[inline(always)]
+    fn send(&self, kind: u64, values: impl Iterator<Item = Value<'gc>>) -> Step<'gc> {
+        if values.size_hint().1.is_none_or(|most| most > FEW) {
+            let listed = &mut *self.listed.borrow_mut();
+            listed.clear();
+            listed.extend(values);
+            return Step::of(kind + LISTED);
+        }
+        Step::of(
+            values.fold(0, |count, value| {
+                self.few[count as usize % FEW].set(value);
+                count + 1
+            }) + kind,
+        )
+    }
+
+    #[inline]
+    fn send_with<E>(
+        &self,
+        kind: u64,
+        push: impl FnOnce(&mut Vec<Value<'gc>>) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Step<'gc>, E> {
+        let mut values = self.listed.take();
+        values.clear();
+        let pushed = push(&mut values);
+        self.listed.replace(values);
+        pushed.map(|()| Step::of(kind + LISTED))
     }
 }
 
@@ -71,12 +148,9 @@ impl<'gc> Step<'gc> {
 
 impl<'gc> Cx<'gc> {
     /// Returns `values`.
-    #[inline]
+    #[inline(always)]
     pub fn return_values(self, values: impl IntoIterator<Item = Value<'gc>>) -> Step<'gc> {
-        let outgoing = &mut *self.outgoing.borrow_mut();
-        outgoing.clear();
-        outgoing.extend(values);
-        Step::of(Request::RETURN)
+        self.outgoing.send(Request::RETURN, values.into_iter())
     }
 
     /// Returns the values that `push` adds to an empty vector, which is reused from call to call.
@@ -85,7 +159,16 @@ impl<'gc> Cx<'gc> {
         self,
         push: impl FnOnce(&mut Vec<Value<'gc>>) -> Result<'gc, ()>,
     ) -> Result<'gc, Step<'gc>> {
-        self.request_with(Request::RETURN, push)
+        self.try_return_with(push)
+    }
+
+    /// As [`return_with`](Self::return_with), with any error.
+    #[inline]
+    pub(crate) fn try_return_with<E>(
+        self,
+        push: impl FnOnce(&mut Vec<Value<'gc>>) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Step<'gc>, E> {
+        self.outgoing.send_with(Request::RETURN, push)
     }
 
     /// Calls the first value that `push` adds with the others.
@@ -94,20 +177,7 @@ impl<'gc> Cx<'gc> {
         self,
         push: impl FnOnce(&mut Vec<Value<'gc>>) -> std::result::Result<(), E>,
     ) -> std::result::Result<Step<'gc>, E> {
-        self.request_with(Request::CALL, push).inspect(|_| self.continuation.set(Value::NIL))
-    }
-
-    #[inline]
-    pub(crate) fn request_with<E>(
-        self,
-        request: u64,
-        push: impl FnOnce(&mut Vec<Value<'gc>>) -> std::result::Result<(), E>,
-    ) -> std::result::Result<Step<'gc>, E> {
-        let mut values = self.outgoing.take();
-        values.clear();
-        let pushed = push(&mut values);
-        self.outgoing.replace(values);
-        pushed.map(|()| Step::of(request))
+        self.outgoing.send_with(Request::CALL, push).inspect(|_| self.continuation.set(Value::NIL))
     }
 
     /// Calls `function`, and returns what it returns. The native stays on the stack meanwhile.
@@ -131,22 +201,19 @@ impl<'gc> Cx<'gc> {
     }
 
     /// From inside a [`Continuation`]: calls `function`, and resumes that same continuation.
-    #[inline]
+    #[inline(always)]
     pub fn call_again(
         self,
         function: impl Into<Value<'gc>>,
         arguments: &[Value<'gc>],
     ) -> Step<'gc> {
-        let outgoing = &mut *self.outgoing.borrow_mut();
-        outgoing.clear();
-        outgoing.push(function.into());
-        outgoing.extend_from_slice(arguments);
-        Step::of(Request::CALL)
+        self.outgoing
+            .send(Request::CALL, [function.into()].into_iter().chain(arguments.iter().copied()))
     }
 }
 
 /// Gives `results` to `continuation`, or returns them if that is nil.
-#[inline]
+#[inline(always)]
 pub(crate) fn resume_continuation<'gc>(
     cx: Cx<'gc>,
     continuation: Value<'gc>,
@@ -155,6 +222,7 @@ pub(crate) fn resume_continuation<'gc>(
 ) -> Result<'gc, Step<'gc>> {
     let Some(state) = continuation.as_userdata().and_then(|it| it.downcast_traced::<Suspended>())
     else {
+        std::hint::cold_path();
         return Ok(cx.return_values(results.iter().copied()));
     };
     cx.continuation.set(continuation);

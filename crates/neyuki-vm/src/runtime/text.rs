@@ -5,7 +5,7 @@ use std::io::Write;
 use neyuki_messages::{Dialect, runtime};
 
 use super::{MetaCall, Metamethod, Outcome};
-use crate::heap::MAX_STRING_LENGTH;
+use crate::heap::{check_length, try_append};
 use crate::native::{Fault, Result};
 use crate::{Cx, Str, Unpacked, Value};
 
@@ -47,9 +47,19 @@ impl<'gc> Cx<'gc> {
     /// `tostring(value)` without `__tostring`.
     #[inline]
     pub fn raw_tostring(self, dialect: Dialect, value: Value<'gc>) -> Result<'gc, Str<'gc>> {
-        value
-            .as_string()
-            .map_or_else(|| self.build_string(|out| self.write_value(dialect, out, value)), Ok)
+        match value.as_string() {
+            Some(string) => Ok(string),
+            None => self.spell(dialect, value),
+        }
+    }
+
+    fn spell(self, dialect: Dialect, value: Value<'gc>) -> Result<'gc, Str<'gc>> {
+        if let Some(integer) = value.as_small_integer() {
+            return self.string(neyuki_number::Digits::new().format(integer));
+        } else if let Some(keyword) = keyword(value) {
+            return self.cached_string(keyword);
+        }
+        self.build_string(|out| self.write_value(dialect, out, value))
     }
 
     /// The string that `build` writes to an empty buffer, which is reused from call to call.
@@ -73,39 +83,53 @@ impl<'gc> Cx<'gc> {
     }
 
     /// Appends `bytes` to a string under construction, within the limits on strings and memory.
-    #[inline]
+    #[inline(always)]
     pub fn write_bytes(self, out: &mut Vec<u8>, bytes: &[u8]) -> Result<'gc, ()> {
-        if out.len() + bytes.len() > MAX_STRING_LENGTH {
-            return Err(runtime::string_too_large().into());
-        }
+        if try_append(out, bytes) { Ok(()) } else { self.grow_and_write(out, bytes) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_and_write(self, out: &mut Vec<u8>, bytes: &[u8]) -> Result<'gc, ()> {
+        check_length(out.len() + bytes.len())?;
         self.reserve(out, bytes.len())?;
         out.extend_from_slice(bytes);
         Ok(())
     }
 
     /// Appends what `tostring(value)` gives without `__tostring`.
-    #[inline]
+    #[inline(always)]
     pub fn write_value(
         self,
         dialect: Dialect,
         out: &mut Vec<u8>,
         value: Value<'gc>,
     ) -> Result<'gc, ()> {
-        if let Some(string) = value.as_string() {
-            return self.write_bytes(out, &string);
-        } else if let Some(integer) = value.as_small_integer() {
-            neyuki_number::write_integer(out, integer);
-        } else {
-            self.write_other(dialect, out, value);
+        match value.as_string() {
+            Some(string) => self.write_bytes(out, &string),
+            None => self.write_spelling(dialect, out, value),
         }
+    }
+
+    fn write_spelling(
+        self,
+        dialect: Dialect,
+        out: &mut Vec<u8>,
+        value: Value<'gc>,
+    ) -> Result<'gc, ()> {
+        if let Some(integer) = value.as_small_integer() {
+            return self.write_bytes(out, neyuki_number::Digits::new().format(integer).as_bytes());
+        } else if let Some(keyword) = keyword(value) {
+            return self.write_bytes(out, keyword.as_bytes());
+        }
+        self.write_other(dialect, out, value);
         Ok(())
     }
 
+    #[inline(never)]
     fn write_other(self, dialect: Dialect, out: &mut Vec<u8>, value: Value<'gc>) {
         let written = match value.unpack() {
             Unpacked::Number(number) => return neyuki_number::write_number(out, &number, dialect),
-            Unpacked::Nil => write!(out, "nil"),
-            Unpacked::Bool(flag) => write!(out, "{flag}"),
             _ if dialect.is_lua() => {
                 let address = value.address().unwrap_or_default();
                 write!(out, "{}: {address:#x}", self.shown_type(dialect, value))
@@ -191,6 +215,11 @@ impl<'gc> Cx<'gc> {
             head.map_or_else(|| self.string(&buffer), |head| self.append(head, buffer))
         })
     }
+}
+
+fn keyword(value: Value) -> Option<&'static str> {
+    let flag = value.as_bool().map(|flag| if flag { "true" } else { "false" });
+    flag.or(value.is_nil().then_some("nil"))
 }
 
 #[inline(always)]

@@ -72,13 +72,21 @@ impl<'gc> Table<'gc> {
     }
 
     /// Takes out the item at `position`, from 1 to `#t`, and closes the gap, without metamethods.
-    #[inline]
+    #[inline(always)]
     pub fn remove_item(self, cx: Cx<'gc>, position: usize) -> Result<'gc, Value<'gc>> {
         let (removed, length) = (self.get_index(cx, position as i64), self.raw_len());
         if position < length {
             self.move_items(cx, position + 1..length + 1, position)?;
         }
-        self.set_index(cx, length as i64, Value::NIL)?;
+        if length < self.item_capacity() && !self.has_flag(Flags::FROZEN | Flags::ORDERED) {
+            self.store_item(cx, length, Value::NIL);
+            self.store_border(length as u32 - 1);
+            if self.item(length - 1).is_some_and(Value::is_nil) && length > 1 {
+                self.lower_border(cx);
+            }
+        } else {
+            self.set_index(cx, length as i64, Value::NIL)?;
+        }
         Ok(removed)
     }
 

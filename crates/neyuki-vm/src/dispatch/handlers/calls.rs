@@ -3,9 +3,9 @@
 use super::super::call::{self, fail_call, land, replace_frame, results, take_step};
 use super::super::execute::varargs;
 use super::super::stack::{FIXED_HEADER, make_room, stand_at};
-use super::super::{Count, Link, Position, Result, pause, probe, tick};
+use super::super::{Count, Link, Position, Result, callback, pause, probe, tick};
 use super::*;
-use crate::native::{Args, Step, resume_continuation};
+use crate::native::{Args, Step};
 
 /// The frame that a call is about to start, and its number of arguments.
 #[inline(always)]
@@ -242,10 +242,20 @@ pub(super) unsafe fn finish_native(
         Ok(step) if step.request().is_value() => {
             return return_one(link, base, cx, Value::from_bits(step.request().code));
         }
+        Ok(step) if let Some(count @ 1..) = step.request().few_results() => {
+            return return_few(link, base, cx, Count::pack(count));
+        }
         Ok(step) => take_step(cx, Ok(step)),
         Err(fault) => take_step(cx, Err(fault)),
     };
     goto.run(cx)
+}
+
+/// Returns the few values that the native at `base` has given.
+#[inline(never)]
+unsafe fn return_few(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
+    base.results().copy_from(cx.outgoing.few.as_ptr().cast(), Count::unpack(count));
+    land(cx, link, base, Count::unpack(count)).run(cx)
 }
 
 pub unsafe fn return_to_result(_: Pc, base: Base, cx: Cx, _: Value) -> Exit {
@@ -262,21 +272,8 @@ pub unsafe fn return_to_protected(_: Pc, base: Base, cx: Cx, _: Value) -> Exit {
 }
 
 pub unsafe fn return_to_continuation(_: Pc, base: Base, cx: Cx, _: Value) -> Exit {
-    #[inline(never)]
-    unsafe fn resume(cx: Cx, base: Base) -> Goto {
-        let frame = base.below();
-        let count = frame.until(base) - FIXED_HEADER;
-        if base.saved_value().is_nil() {
-            return call::return_values(cx, frame, results(cx, base));
-        }
-        stand_at(cx, Position::native(frame, count));
-        take_step(
-            cx,
-            resume_continuation(cx, base.saved_value(), arguments(frame, count), results(cx, base)),
-        )
-    }
     let countdown = cx.collector.countdown.get();
-    let next = resume(cx, base);
+    let next = callback::resume(cx, base);
     // A native's loop of callbacks has no other way back to the driver.
     if cx.collector.countdown.get() > countdown { next.run_from_driver(cx) } else { next.run(cx) }
 }

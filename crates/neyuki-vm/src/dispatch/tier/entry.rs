@@ -3,12 +3,15 @@
 use super::super::call::{fail_call, invoke, land, results};
 use super::super::execute::called_frame;
 use super::super::stack::{FIXED_HEADER, make_room};
-use super::super::{Base, Count, Cx, Exit, Goto, Pc, Position, Value};
+use super::super::{Base, Count, Cx, Exit, Goto, Pc, Position, Proto, Value};
 use super::Unit;
 use super::layout::{LEAVE, MANY};
 
 /// How far past its first frame native code may go before it starts afresh on the native stack.
 const NATIVE_SLOTS: usize = 4096;
+
+/// How many arguments a [`NativeCode`](super::NativeCode) takes outside its frame.
+const REGISTER_ARGUMENTS: usize = 3;
 
 /// The entry of a function that has native code.
 pub unsafe fn enter_compiled(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
@@ -53,22 +56,11 @@ pub unsafe fn resume_compiled(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
 #[inline(always)]
 unsafe fn run(cx: Cx, unit: &Unit, base: Base, frame: Base, selector: i64, slots: usize) -> Goto {
     let link = frame.link();
-    cx.tier.limit.set(cx.machine.limit.get().min(base.add(slots + NATIVE_SLOTS)));
-    // A host function that native code has called may be running this. That code must not go on
-    // with another's limit.
-    if cx.tier.depth.replace(cx.tier.depth.get() + 1) > 0 {
-        cx.tier.interrupt();
-    }
-    if cx.tier.is_eager.get() {
-        cx.space_safepoints(true);
-    }
-    let steps = cx.collector.countdown.get();
-    let status = call(cx, unit.code.get().unwrap_unchecked().0, base, selector);
-    let steps = steps.wrapping_sub(cx.collector.countdown.get());
-    cx.tier.depth.update(|depth| depth - 1);
-    if cx.tier.is_eager.get() {
-        cx.space_safepoints(false);
-    }
+    let (status, steps) = with_native_stack(cx, base.add(slots), || {
+        let steps = cx.collector.countdown.get();
+        let status = call(cx, unit.code.get().unwrap_unchecked().0, base, selector);
+        (status, steps.wrapping_sub(cx.collector.countdown.get()))
+    });
     match status {
         LEAVE => {
             let goto = cx.machine.resume.get();
@@ -85,11 +77,70 @@ unsafe fn run(cx: Cx, unit: &Unit, base: Base, frame: Base, selector: i64, slots
     }
 }
 
+/// Runs `work`, which may call native code whose first frame reaches up to `end`.
+#[inline(always)]
+pub fn with_native_stack<R>(cx: Cx, end: Base, work: impl FnOnce() -> R) -> R {
+    cx.tier.limit.set(cx.machine.limit.get().min(end.add(NATIVE_SLOTS)));
+    // A host function that native code has called may be running this. That code must not go on
+    // with another's limit.
+    if cx.tier.depth.replace(cx.tier.depth.get() + 1) > 0 {
+        cx.tier.interrupt();
+    }
+    if cx.tier.is_eager.get() {
+        cx.space_safepoints(true);
+    }
+    let result = work();
+    cx.tier.depth.update(|depth| depth - 1);
+    if cx.tier.is_eager.get() {
+        cx.space_safepoints(false);
+    }
+    result
+}
+
+/// Takes a step off the countdown, unless native code must leave for a safepoint first.
+#[inline(always)]
+pub fn try_tick(cx: Cx) -> bool {
+    let left = cx.collector.countdown.get();
+    if left > 0 {
+        cx.collector.countdown.set(left - 1)
+    } else {
+        cx.tier.has_paused.set(true)
+    }
+    left > 0
+}
+
+impl Proto {
+    #[inline(always)]
+    pub(in crate::dispatch) fn has_native_code(self) -> bool {
+        self.0.code.get().is_some_and(|code| code.profile.unit.get().is_some())
+    }
+}
+
 /// Calls `code` on a frame whose arguments are in place.
 #[inline(always)]
 pub(super) unsafe fn call(cx: Cx, code: super::NativeCode, base: Base, selector: i64) -> u64 {
+    call_code(cx, code, base, base, selector)
+}
+
+/// Calls `proto` on a frame whose `count` arguments are still at `arguments`. Gives a status.
+#[inline(always)]
+pub unsafe fn call_with(cx: Cx, proto: Proto, base: Base, arguments: Base, count: usize) -> u64 {
+    if count > REGISTER_ARGUMENTS {
+        base.copy_from(arguments.0, count);
+    }
+    call_code(cx, proto.0.native_code.get(), base, arguments, count as i64)
+}
+
+#[inline(always)]
+unsafe fn call_code(
+    cx: Cx,
+    code: super::NativeCode,
+    base: Base,
+    arguments: Base,
+    selector: i64,
+) -> u64 {
     let argument =
-        |index| if selector > index as i64 { base.get(index) } else { Value::NIL }.to_bits();
+        |index| if selector > index as i64 { arguments.get(index) } else { Value::NIL }.to_bits();
     code(
         base.0.cast(),
         std::ptr::from_ref(cx.0).cast(),

@@ -27,6 +27,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use draft::{Draft, Guard, Pending, Resumption, Trust};
+pub(super) use entry::{call_with, try_tick, with_native_stack};
 use entry::{enter_compiled, resume_compiled};
 pub(crate) use routines::call_interpreted;
 pub(crate) use unit::{Assumption, Profile, Unit};

@@ -13,11 +13,11 @@ use super::super::call::{replace_frame, results, take_step};
 use super::super::execute::{execute, varargs};
 use super::super::handlers::{arguments, on_integers, protect, selected};
 use super::super::stack::{FIXED_HEADER, stand_at};
-use super::super::{Base, Count, Cx, Goto, Pc, Position, Value, iteration};
+use super::super::{Base, Count, Cx, Goto, Pc, Position, Value, callback, iteration};
 use super::layout::{LEAVE, MANY, REFUSED};
 use super::{Trust, Unit, entry};
 use crate::heap::TableFlags;
-use crate::native::{Intrinsic, Request};
+use crate::native::{self, Intrinsic, Step};
 use crate::runtime::{Joined, Outcome, is_text};
 use crate::{Cell, Dialect};
 
@@ -132,15 +132,36 @@ unsafe extern "C" fn call_native(cx: Cx, base: Base, count: usize) -> u64 {
     stand_at(cx, Position::native(base, count));
     let epoch = cx.tier.epoch.get();
     let step = (base.function().as_native().unwrap_unchecked().0.call)(cx, arguments(base, count));
+    match step {
+        Ok(step) if step.request().is_value() && cx.tier.epoch.get() == epoch => {
+            step.request().code
+        }
+        Ok(step) if step.request().is_call() => {
+            let last = callback::serve(cx, base, base.add(count + FIXED_HEADER), Ok(step));
+            last.map_or(LEAVE, |step| conclude(cx, base, epoch, step))
+        }
+        step => conclude(cx, base, epoch, step),
+    }
+}
+
+/// Takes the last step of the native at `base`, which was called in `epoch`. Gives a status.
+#[inline(always)]
+unsafe fn conclude(
+    cx: Cx,
+    base: Base,
+    epoch: u64,
+    step: native::Result<'static, Step<'static>>,
+) -> u64 {
     if let Ok(request) = step.as_ref().map(|step| step.request())
         && cx.tier.epoch.get() == epoch
     {
-        let values: &[Value] = match request.code {
-            _ if request.is_value() => return request.code,
-            Request::NOTHING => &[],
-            _ => &*cx.outgoing.as_ptr(),
-        };
-        if request.code != Request::CALL && base.add(values.len()) <= cx.machine.limit.get() {
+        if let Some(count) = request.few_results() {
+            return give(cx, base, cx.outgoing.few.as_ptr().cast(), count);
+        } else if request.is_value() {
+            return request.code;
+        }
+        let values = &*cx.outgoing.of(request);
+        if !request.is_call() && base.add(values.len()) <= cx.machine.limit.get() {
             return give(cx, base, values.as_ptr(), values.len());
         }
     }
