@@ -1,14 +1,20 @@
 //! What must hold for any input. Each function is a fuzz target, and panics on a finding.
 #![forbid(unsafe_code)]
 
+mod sandbox;
+
+use std::sync::LazyLock;
+
 use neyuki_check::{Globals, Scrutiny, check};
 use neyuki_compiler::{Program, compile};
+use neyuki_generator::{Dice, generate, outputs, script};
 use neyuki_syntax::{Arena, Dialect, SourceFile, TokenKind, parse, tokens};
-use neyuki_vm::{Error, Vm, native};
+use neyuki_vm::Error;
+use sandbox::{Mode, Sandbox};
 
 const DIALECTS: [Dialect; 2] = [Dialect::Neyuki, Dialect::Lua];
 const FUEL: u64 = 20_000;
-const MEMORY_LIMIT: usize = 32 << 20;
+const FUEL_TO_FINISH: u64 = 100_000_000;
 
 /// Defines a target's program. Built without `cargo fuzz`, it replays the files that it is given.
 #[macro_export]
@@ -62,28 +68,52 @@ pub fn formatter(source: &[u8]) {
     }
 }
 
-/// Bytecode that passes the verifier cannot harm the VM.
+/// Bytecode that passes the verifier cannot harm the VM, in either tier.
 pub fn loader(bytes: &[u8]) {
     if let Ok(program) = Program::from_bytes(bytes) {
-        run_and_recover(&program, false);
+        run_and_recover(&program, mode_of(bytes));
     }
 }
 
 /// No program harms the VM, with the debug functions at hand and collections at every chance.
-pub fn vm(source: &[u8]) {
-    for program in DIALECTS.iter().flat_map(|&dialect| compile(source, "=fuzz", dialect)) {
-        // Stress is slow and keeps code from getting hot, so only some inputs get it.
-        run_and_recover(&program, source.len().is_multiple_of(4));
+///
+/// An input is source text, unless it starts with a zero byte. The rest then steers the generator,
+/// and the program runs under random debug writes.
+pub fn vm(input: &[u8]) {
+    for dialect in DIALECTS {
+        let program = match input {
+            [0, choices @ ..] => {
+                let seed = choices.iter().copied().map(u64::from).sum::<u64>();
+                let meddler = format!("math.randomseed({seed}) {}", include_str!("meddler.lua"));
+                Ok(generated(choices, dialect, Some(meddler)))
+            }
+            source => compile(source, "=fuzz", dialect),
+        };
+        program.iter().for_each(|program| run_and_recover(program, mode_of(input)));
     }
+}
+
+/// The generated program that the input steers to prints the same in each tier.
+pub fn tiers(choices: &[u8]) {
+    let program = generated(choices, DIALECTS[choices.len() % 2], None);
+    let [interpreted, compiled] = [false, true].map(|is_compiled| {
+        let sandbox = Sandbox::new(Mode { is_compiled, is_stressed: false });
+        sandbox.run(&program, &[], FUEL_TO_FINISH).expect("a generated program ends");
+        outputs(&sandbox.into_output()).concat()
+    });
+    assert_eq!(interpreted, compiled);
 }
 
 /// Patterns, formats and JSON take any strings. The input's lines are the arguments.
 pub fn library(input: &[u8]) {
+    static PROGRAMS: LazyLock<[Program; 2]> = LazyLock::new(|| {
+        let source = include_bytes!("library.lua");
+        DIALECTS.map(|dialect| compile(source, "=library", dialect).expect("it compiles"))
+    });
     let lines: Vec<_> = input.splitn(3, |&byte| byte == b'\n').collect();
-    for dialect in DIALECTS {
-        let program =
-            compile(include_bytes!("library.lua"), "=library", dialect).expect("it compiles");
-        if let Err(Error::Runtime(error)) = run(&sandbox(false), &program, &lines) {
+    for program in &*PROGRAMS {
+        if let Err(Error::Runtime(error)) = Sandbox::new(Mode::default()).run(program, &lines, FUEL)
+        {
             assert_eq!(error.message, "not enough memory");
         }
     }
@@ -94,35 +124,25 @@ fn code_tokens(source: &[u8], dialect: Dialect) -> impl Iterator<Item = &[u8]> {
     code.map(|token| &source[token.span.range()])
 }
 
-fn run_and_recover(program: &Program, is_stressed: bool) {
-    let vm = sandbox(is_stressed);
-    let _may_fail = run(&vm, program, &[]);
+fn generated(choices: &[u8], dialect: Dialect, prelude: Option<String>) -> Program {
+    let facts = [if dialect.is_lua() { "lua" } else { "nyk" }, "tiers"];
+    let programs: Vec<_> =
+        prelude.into_iter().chain([generate(Dice::following(choices), &facts)]).collect();
+    compile(script(&programs).as_bytes(), "=fuzz", dialect).expect("the driver compiles")
+}
+
+/// Stress and compilation are slow, so only some inputs get them.
+fn mode_of(input: &[u8]) -> Mode {
+    Mode { is_compiled: input.len().is_multiple_of(3), is_stressed: input.len().is_multiple_of(8) }
+}
+
+fn run_and_recover(program: &Program, mode: Mode) {
+    let sandbox = Sandbox::new(mode);
+    let fuel = if mode.is_stressed { FUEL / 10 } else { FUEL };
+    let _may_fail = sandbox.run(program, &[], fuel);
     let next = compile(b"local t = {} t[1] = t", "=next", program.dialect()).expect("it compiles");
     // A hook or a full heap that the first program left may fail this one too, but not crash it.
-    let _may_fail = run(&vm, &next, &[]);
-}
-
-fn sandbox(is_stressed: bool) -> Vm {
-    let vm = Vm::new();
-    vm.enter(|cx| {
-        cx.add_library(neyuki_stdlib::pure()).expect("there is memory");
-        cx.add_library(neyuki_debug::library(Default::default())).expect("there is memory");
-        neyuki_stdlib::redirect_stdout(cx, std::io::sink());
-        cx.set_memory_limit(MEMORY_LIMIT);
-        cx.set_gc_stress(is_stressed);
-    });
-    vm
-}
-
-fn run(vm: &Vm, program: &Program, arguments: &[&[u8]]) -> Result<(), Error> {
-    vm.run(
-        |cx| {
-            cx.set_fuel(Some(FUEL));
-            let arguments = arguments.iter().map(|bytes| Ok(cx.string(bytes)?.into()));
-            Ok(cx.call(cx.load(program)?, &arguments.collect::<native::Result<Vec<_>>>()?))
-        },
-        |_, _| (),
-    )
+    let _may_fail = sandbox.run(&next, &[], fuel);
 }
 
 #[cfg(test)]
@@ -144,6 +164,11 @@ mod tests {
     #[test]
     fn source_seeds_find_nothing() {
         replay("source", &[super::parser, super::compiler, super::formatter, super::vm]);
+    }
+
+    #[test]
+    fn choice_seeds_find_nothing() {
+        replay("choices", &[super::vm, super::tiers]);
     }
 
     #[test]

@@ -1,17 +1,13 @@
 //! Runs many programs in one process.
 
-use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use neyuki_generator::{outputs, script};
 use wait_timeout::ChildExt;
-
-const DRIVER: &str = include_str!("driver.lua");
-/// What the driver prints before each program.
-const SEPARATOR: &str = "\n=== program\n";
 
 /// How long one program may take.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -19,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// A command that runs a script.
 pub struct Engine {
     pub program: PathBuf,
-    pub arguments: Vec<&'static str>,
+    pub arguments: Vec<String>,
 }
 
 pub enum Outcome {
@@ -27,15 +23,6 @@ pub enum Outcome {
     Finished(Vec<String>),
     /// The process crashed or hung in the program at `index`.
     Stopped { index: usize, reason: String },
-}
-
-/// A script that runs `programs` in turn.
-pub fn script(programs: &[String]) -> String {
-    let mut script = DRIVER.to_owned();
-    for (index, program) in programs.iter().enumerate() {
-        writeln!(script, "run({index}, [==[\n{program}]==])").expect("a string takes any text");
-    }
-    script
 }
 
 impl Engine {
@@ -49,7 +36,9 @@ impl Engine {
         command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
         let mut child = command.spawn().with_context(|| format!("cannot start `{self}`"))?;
         let ending = match wait_while_it_advances(&mut child, &stderr)? {
-            Some(status) if status.success() => return Ok(finished(&fs::read(stdout)?)),
+            Some(status) if status.success() => {
+                return Ok(Outcome::Finished(outputs(&fs::read(stdout)?)));
+            }
             Some(status) => status.to_string(),
             None => {
                 child.kill()?;
@@ -83,14 +72,4 @@ fn wait_while_it_advances(child: &mut Child, log: &Path) -> Result<Option<ExitSt
             return Ok(status);
         }
     }
-}
-
-/// Splits the output by program, without addresses or the sign of NaN.
-fn finished(output: &[u8]) -> Outcome {
-    // One character for each byte, so that invalid UTF-8 is compared too.
-    let text = output.iter().copied().map(char::from).collect::<String>().replace("-nan", "nan");
-    let mut parts = text.split(": 0x");
-    let mut kept = parts.next().unwrap_or_default().to_owned();
-    kept.extend(parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_hexdigit())));
-    Outcome::Finished(kept.split(SEPARATOR).skip(1).map(str::to_owned).collect())
 }

@@ -3,14 +3,13 @@
 //! A seed stands for one program, and in the `tiers` mode also for its dialect and flags.
 
 mod engine;
-mod generator;
-mod grammar;
 mod shrink;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use neyuki_generator::{Dice, INTEGER_BITS, generate, script};
 
 use crate::cargo;
 use engine::{Engine, Outcome};
@@ -35,7 +34,7 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     match *arguments {
         ["--show", seed] => {
             let seed = seed.parse()?;
-            print!("{}", engine::script(&[Pair::new(mode, seed, PathBuf::new()).program(seed)]));
+            print!("{}", script(&[Pair::new(mode, seed, PathBuf::new()).program(seed)]));
             Ok(())
         }
         ["--shrink", seed] => print_shrunk(mode, seed.parse()?),
@@ -74,7 +73,7 @@ fn print_shrunk(mode: Mode, seed: u64) -> Result<()> {
     let Some(fault) = fault_of(program.clone())? else {
         bail!("`{}` shows no fault when {seed} runs alone", pair.subject);
     };
-    print!("{}", engine::script(&[program]));
+    print!("{}", script(&[program]));
     eprintln!("{}", fault.description);
     Ok(())
 }
@@ -96,10 +95,10 @@ struct Fault {
 
 impl Pair {
     fn new(mode: Mode, seed: u64, neyuki: PathBuf) -> Self {
+        let bits = format!("--integer-bits={INTEGER_BITS}");
         let ours = |flags: &[_]| Engine {
             program: neyuki.clone(),
-            // Repeated squaring would otherwise spend its time on enormous integers.
-            arguments: [&["run", "--integer-bits=256"], flags].concat(),
+            arguments: ["run", &bits].iter().chain(flags).map(|&word| word.into()).collect(),
         };
         let batch = seed / BATCH;
         match mode {
@@ -122,7 +121,7 @@ impl Pair {
     }
 
     fn program(&self, seed: u64) -> String {
-        generator::generate(seed, &[self.dialect, self.fact])
+        generate(Dice::seeded(seed), &[self.dialect, self.fact])
     }
 
     /// What is wrong with each program, if anything.

@@ -2,34 +2,34 @@
 
 use std::collections::HashMap;
 
-use fastrand::Rng;
-
-use super::grammar::{GRAMMAR, Piece, Rule, Template, Word};
+use crate::Dice;
+use crate::grammar::{GRAMMAR, Piece, Rule, Template, Word};
 
 /// The depth of recursion at which a rule always takes its first template.
-const MAX_DEPTH: u32 = 6;
+const MAX_DEPTH: usize = 6;
 /// By how much templates indent a block.
 const INDENT: usize = 2;
 
-/// The program that `seed` stands for, given the `facts` of the run.
-pub fn generate(seed: u64, facts: &[Word]) -> String {
-    let mut random = Rng::with_seed(seed);
+/// The program that `dice` choose. `facts` are `lua` or `nyk` for its dialect, and `tiers` if it may
+/// use our debug functions or `peer` if it must also run on Lua 5.4.
+pub fn generate(mut dice: Dice, facts: &[Word]) -> String {
+    let random = &mut dice.random;
     let emphasis = (0..GRAMMAR.template_count).map(|_| [1, 1, 4, 16][random.usize(..4)]).collect();
-    let mut generator = Generator { random, emphasis, facts: facts.to_vec(), ..Default::default() };
+    let mut generator = Generator { dice, emphasis, facts: facts.to_vec(), ..Default::default() };
     generator.expand("program");
     generator.text + "\n"
 }
 
 #[derive(Default)]
-struct Generator {
-    random: Rng,
+struct Generator<'a> {
+    dice: Dice<'a>,
     /// A factor for each template's weight. A program that leans on a few features makes them
     /// meet more often than an even mix would.
-    emphasis: Vec<u32>,
+    emphasis: Vec<usize>,
     facts: Vec<Word>,
     visible: Vec<Variable>,
     name_count: usize,
-    depth: u32,
+    depth: usize,
     text: String,
     /// Of the line being written.
     indent: usize,
@@ -42,34 +42,31 @@ struct Variable {
     indent: usize,
 }
 
-impl Generator {
+impl Generator<'_> {
     fn expand(&mut self, name: Word) {
         let rule = &GRAMMAR.rules[name];
         let template = self.choose(rule);
         let outer_facts = self.facts.clone();
         self.facts.retain(|fact| !template.clears.contains(fact));
         self.facts.extend(&template.sets);
-        self.depth += u32::from(rule.recurs);
+        self.depth += usize::from(rule.recurs);
         self.write(template);
-        self.depth -= u32::from(rule.recurs);
+        self.depth -= usize::from(rule.recurs);
         self.facts = outer_facts;
     }
 
     fn choose(&mut self, rule: &'static Rule) -> &'static Template {
-        if rule.recurs && self.random.u32(..MAX_DEPTH) < self.depth {
+        if rule.recurs && self.dice.below(MAX_DEPTH) < self.depth {
             return &rule.templates[0];
         }
-        let (mut chosen, mut total) = (&rule.templates[0], 0);
-        for template in &rule.templates {
-            if self.allows(template) {
-                let weight = template.weight * self.emphasis[template.number];
-                total += weight;
-                if self.random.u32(..total) < weight {
-                    chosen = template;
-                }
-            }
+        let (mut total, mut candidates) = (0, Vec::new());
+        for template in rule.templates.iter().filter(|template| self.allows(template)) {
+            total += template.weight * self.emphasis[template.number];
+            candidates.push((total, template));
         }
-        chosen
+        let roll = self.dice.below(total.max(1));
+        let chosen = candidates.into_iter().find(|&(end, _)| roll < end);
+        chosen.map_or(&rule.templates[0], |(_, template)| template)
     }
 
     fn allows(&self, template: &Template) -> bool {
@@ -95,7 +92,7 @@ impl Generator {
                     self.visible.extend(declared.extract_if(.., begins));
                 }
                 Piece::Rule(name) => self.expand(name),
-                Piece::Choice(ref words) => self.text += words[self.random.usize(..words.len())],
+                Piece::Choice(ref words) => self.text += words[self.dice.below(words.len())],
                 Piece::Variable(kind) => self.text += &names[kind],
                 Piece::AllVariables => {
                     let all: Vec<_> = self.visible.iter().map(|each| each.name.as_str()).collect();
@@ -122,7 +119,7 @@ impl Generator {
     /// Favours the innermost, so that what is declared gets used.
     fn pick_variable(&mut self, kind: Word) -> String {
         let candidates: Vec<_> = self.visible.iter().filter(|each| each.kind == kind).collect();
-        let index = self.random.usize(..candidates.len() * 3 / 2).min(candidates.len() - 1);
+        let index = self.dice.below(candidates.len() * 3 / 2).min(candidates.len() - 1);
         candidates[index].name.clone()
     }
 

@@ -58,7 +58,7 @@ pub struct Rule {
 pub struct Template {
     /// Its position in the whole grammar.
     pub number: usize,
-    pub weight: u32,
+    pub weight: usize,
     pub needs: Vec<Word>,
     pub sets: Vec<Word>,
     pub clears: Vec<Word>,
