@@ -116,6 +116,8 @@ impl Block {
         block.metadata().live[word].get() & bit != 0
     }
 
+    /// # Safety
+    /// `cell` lies in a block that is still mapped.
     #[inline(always)]
     unsafe fn locate(cell: NonNull<u8>) -> (Self, usize, u64) {
         let offset = cell.addr().get() % BLOCK_SIZE;
@@ -126,7 +128,8 @@ impl Block {
 
     #[inline(always)]
     fn metadata(&self) -> &Metadata {
-        // SAFETY: `format` wrote it, and all its mutable parts are cells.
+        // SAFETY: `format` wrote it, no `Block` is kept once its memory is given back, and all
+        // its mutable parts are cells.
         unsafe { self.0.as_ref() }
     }
 

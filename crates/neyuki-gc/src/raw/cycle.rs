@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
 use super::header::BOXED;
-use super::{Clearing, Collector, Header, Liveness, Object, Tracer, boxed};
+use super::{Clearing, Collector, Header, Liveness, Object, Reach, Tracer, boxed};
 
 /// The runtime's side of a collection: its roots, and the layouts of its unboxed objects.
 ///
@@ -150,13 +150,17 @@ impl Collector {
         has_ended
     }
 
-    /// Visits each object that is reachable now, but for those without pointers. Nothing is freed.
+    /// Visits each object within `reach`, but for those without pointers. Nothing is freed.
     ///
     /// # Safety
     /// `client` describes this heap.
-    pub unsafe fn survey(&self, client: &impl Client, visit: &mut dyn FnMut(Object)) {
-        let mut surveyor = Tracer::surveyor();
+    pub unsafe fn survey(&self, client: &impl Client, reach: Reach, visit: &mut dyn FnMut(Object)) {
+        let mut surveyor = Tracer::surveyor(reach);
         client.trace_roots(&mut surveyor);
+        if reach == Reach::Revivable {
+            let lists = self.lists.borrow();
+            lists.finalizable.iter().chain(&lists.finalizing).for_each(|&it| surveyor.mark(it));
+        }
         while let Some(object) = surveyor.promoted.pop() {
             visit(object);
             scan(client, &mut surveyor, object);

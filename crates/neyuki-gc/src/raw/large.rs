@@ -82,7 +82,7 @@ fn release(prefix: NonNull<Prefix>) -> usize {
     // SAFETY: `allocate` made the cell with the layout of the size that it recorded.
     unsafe {
         let size = prefix.as_ref().size;
-        alloc::dealloc(prefix.as_ptr().cast(), layout(size).unwrap_unchecked());
+        alloc::dealloc(prefix.as_ptr().cast(), layout(size).expect("it was valid then"));
         size
     }
 }

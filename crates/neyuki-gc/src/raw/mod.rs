@@ -40,4 +40,4 @@ pub use boxed::PAYLOAD_OFFSET;
 pub use collector::{Collector, Run};
 pub use cycle::{Client, Effort};
 pub use header::{Header, Object};
-pub use tracer::{Clearing, Liveness, Tracer};
+pub use tracer::{Clearing, Liveness, Reach, Tracer};

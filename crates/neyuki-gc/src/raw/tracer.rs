@@ -30,6 +30,16 @@ pub struct Tracer {
     pub(crate) work: usize,
     checked: HashSet<Object>,
     is_survey: bool,
+    follows_weak: bool,
+}
+
+/// Which objects a survey visits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Those that a full collection would find alive.
+    Strong,
+    /// Also those that a weak reference or a finalizer could still hand back to the program.
+    Revivable,
 }
 
 impl Tracer {
@@ -47,6 +57,7 @@ impl Tracer {
             work: 0,
             checked: HashSet::default(),
             is_survey: false,
+            follows_weak: false,
         }
     }
 
@@ -55,9 +66,9 @@ impl Tracer {
         Self::new(CHECKING)
     }
 
-    /// A tracer that marks nothing, and reaches what a full collection would keep.
-    pub(crate) fn surveyor() -> Self {
-        let checker = Self::checker();
+    /// A tracer that marks nothing, and only lists what is within `reach`.
+    pub(crate) fn surveyor(reach: Reach) -> Self {
+        let checker = Self { follows_weak: reach == Reach::Revivable, ..Self::checker() };
         Self { is_survey: true, is_marking: true, is_atomic: true, is_exhaustive: true, ..checker }
     }
 
@@ -122,6 +133,8 @@ impl Tracer {
         }
     }
 
+    /// # Safety
+    /// `cell` is an allocated cell, and `is_large` says of which sort.
     #[inline(always)]
     unsafe fn keep_cell(&mut self, cell: NonNull<u8>, is_large: bool) {
         // SAFETY: the caller passes an allocated cell of the stated sort.
@@ -145,7 +158,7 @@ impl Tracer {
     /// Visits a weak reference. Only a major cycle clears those, so a young target is promoted.
     #[inline]
     pub fn weak(&mut self, target: Object) {
-        if !self.is_atomic && target.header().is_young() {
+        if self.follows_weak || !self.is_atomic && target.header().is_young() {
             self.mark(target);
         }
     }

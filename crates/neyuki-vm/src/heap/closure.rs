@@ -133,7 +133,7 @@ impl<'gc> Closure<'gc> {
     }
 
     /// Takes over the code and the upvalues of `other`, which has no more of them. No frame may be
-    /// running this closure.
+    /// running this closure, not even in a thread that is only weakly held.
     pub(crate) fn overwrite(self, cx: Cx<'gc>, other: Self) {
         assert!(other.upvalue_count() <= self.upvalue_count());
         self.cells().iter().zip(other.cells()).for_each(|(own, cell)| own.set(cell.get()));

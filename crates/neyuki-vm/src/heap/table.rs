@@ -408,6 +408,7 @@ impl<'gc> Table<'gc> {
         unsafe { (*self.array_head()).border = border };
     }
 
+    /// The slice must not be kept across [`resize_items`](Self::resize_items), which may free it.
     #[inline(always)]
     pub(crate) fn items(self) -> &'gc [Cell<Value<'gc>>] {
         // SAFETY: every slot within the capacity is initialised.

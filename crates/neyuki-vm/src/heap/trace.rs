@@ -1,6 +1,6 @@
 //! The roots, and how the collector looks inside the objects that are not boxed.
 
-use neyuki_gc::raw::{Client, Effort, Liveness, Object};
+use neyuki_gc::raw::{Client, Effort, Liveness, Object, Reach};
 use neyuki_gc::{Clearing, Gc, Trace, Tracer};
 
 use super::string::LongString;
@@ -20,8 +20,12 @@ impl<'gc> Cx<'gc> {
         unsafe { self.collector.step(&self, effort) }
     }
 
-    /// The tables, functions, threads, userdata and buffers that are reachable and `is_wanted`.
-    pub(crate) fn reachable(self, is_wanted: impl Fn(Value<'gc>) -> bool) -> Vec<Value<'gc>> {
+    /// The tables, functions, threads, userdata and buffers that are within `reach` and `is_wanted`.
+    pub(crate) fn reachable(
+        self,
+        reach: Reach,
+        is_wanted: impl Fn(Value<'gc>) -> bool,
+    ) -> Vec<Value<'gc>> {
         const TAGS: [(Kind, Tag); 6] = [
             (Kind::Table, Tag::Table),
             (Kind::Closure, Tag::Closure),
@@ -38,7 +42,7 @@ impl<'gc> Cx<'gc> {
             found.extend(value.filter(|value| is_wanted(*value)));
         };
         // SAFETY: a `Cx` exists only while the running thread's position is up to date.
-        unsafe { self.collector.survey(&self, &mut visit) };
+        unsafe { self.collector.survey(&self, reach, &mut visit) };
         found
     }
 

@@ -234,6 +234,8 @@ impl<'gc> Value<'gc> {
     }
 }
 
+/// # Safety
+/// `address` is that of a live object.
 #[inline(always)]
 unsafe fn object_at(address: u64) -> Object {
     // SAFETY: the caller passes the address of a live object, which `from_object` exposed.

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use neyuki_messages::runtime;
 
+use neyuki_gc::raw::Reach;
+
 use super::probes::AnyObserver;
 use super::{
     CallName, Counts, Description, Entry, FrameInfo, Hook, Introspect, Probe, ProbeId, ProtoId,
@@ -230,7 +232,7 @@ impl<'gc> Introspect for Inspector<'gc> {
                 roots.extend(Some(self.running_thread()).filter(|it| !it.is(roots[1])));
                 roots
             }
-            Query::Threads => cx.reachable(|value| value.as_thread().is_some()),
+            Query::Threads => cx.reachable(Reach::Strong, |value| value.as_thread().is_some()),
             Query::ClosuresOf(proto) => self.objects(|value| self.proto_of(value) == Ok(proto)),
             Query::Objects => self.objects(|value| self.proto_of(value) != Err(Refusal::Sealed)),
         }

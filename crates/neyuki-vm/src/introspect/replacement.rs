@@ -8,8 +8,9 @@
 //! closure as it was.
 
 use foldhash::{HashMap, HashSet};
+use neyuki_gc::raw::Reach;
 
-use super::{Inspector, Introspect, Query, Refusal, Result};
+use super::{Inspector, Refusal, Result};
 use crate::{Chunk, Closure, Cx, Dialect, Proto, Thread, Value};
 
 const FORWARDER: &[u8] = b"return function(...) return ('model')(...) end";
@@ -27,8 +28,9 @@ impl<'gc> Inspector<'gc> {
             copies.insert(function.to_bits(), copy(cx, closure)?);
             successors.push((closure, old.proto(), successor));
         }
-        let threads = self.find(Query::Threads).into_iter().filter_map(Value::as_thread);
-        for frame in threads.flat_map(Thread::frames) {
+        // A frame that was missed would go on in the wrong code, if its thread ever ran again.
+        let threads = cx.reachable(Reach::Revivable, |value| value.as_thread().is_some());
+        for frame in threads.into_iter().filter_map(Value::as_thread).flat_map(Thread::frames) {
             copies.get(&frame.function().to_bits()).inspect(|copy| frame.set_closure(cx, **copy));
         }
         cx.withdraw_all("functions were replaced");
@@ -41,7 +43,7 @@ impl<'gc> Inspector<'gc> {
 
     /// The reachable objects that are `is_wanted`, without the models that forwarders stand for.
     pub(super) fn objects(self, is_wanted: impl Fn(Value<'gc>) -> bool) -> Vec<Value<'gc>> {
-        let mut found = self.0.reachable(is_wanted);
+        let mut found = self.0.reachable(Reach::Strong, is_wanted);
         let model = |value: &Value<'gc>| Some(Value::from(value.as_closure()?.model()?).to_bits());
         let models: HashSet<_> = found.iter().filter_map(model).collect();
         found.retain(|value| !models.contains(&value.to_bits()));
