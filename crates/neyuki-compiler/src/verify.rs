@@ -73,6 +73,7 @@ fn check_instruction(function: &Function, pc: usize) -> Check {
         require(may_go_back || to as usize > pc, "it leads backward")?;
         require(may_be_entered(&function.code, to as usize), "it leads into a pair")?;
     }
+    check_scope(function, pc)?;
     check_open_list(&function.code, pc)?;
     check_pairing(&function.code, pc)?;
     check_counts(op, function)
@@ -120,6 +121,18 @@ fn frame_needed(op: &Op, function: &Function) -> usize {
         _ => (Reg(0), 0),
     };
     usize::from(base.0) + span
+}
+
+/// The debug functions write to the registers in scope, and a callee's frame overlaps its caller's.
+#[inline]
+fn check_scope(function: &Function, pc: usize) -> Check {
+    let callee = match function.code[pc] {
+        Op::Call { func, .. } | Op::TailCall { func, .. } => usize::from(func.0),
+        Op::IterCall { state, .. } => usize::from(state.0) + 5,
+        _ => return Ok(()),
+    };
+    let highest = function.live_at(pc).next();
+    require(highest.is_none_or(|it| usize::from(it.0) < callee), "its call overlaps a variable")
 }
 
 /// Whether a jump may lead to `pc`, which it may not if that relies on the instruction before.

@@ -75,6 +75,12 @@ fn tables_must_agree_with_the_function() {
 }
 
 #[test]
+fn a_call_must_lie_above_the_variables() {
+    let call = Op::Call { func: R0, args: Fixed(0), results: Fixed(0) };
+    check_op("local a, b = 1, 2 f()", "Call", call, "its call overlaps a variable");
+}
+
+#[test]
 fn open_lists_must_be_taken_at_once() {
     check_op("return ...", "Vararg", FILLER, "no open list is given");
     check_op("f(...)", "Call", FILLER, "its open list is not taken");

@@ -268,7 +268,8 @@ impl<'gc> Slot<'gc> {
     pub fn set(self, cx: Cx<'gc>, value: Value<'gc>) {
         cx.tier.interrupt();
         cx.collector.remember(self.thread.object());
-        // SAFETY: as in `get`. Handlers check the type of every register that they use.
+        // SAFETY: as in `get`. Handlers check the type of every register that they use, and the
+        // verifier keeps the registers that have names below the frame of any call in progress.
         unsafe { self.place.set(0, Value::from_bits(value.to_bits())) }
     }
 }
