@@ -1,5 +1,6 @@
 //! From Cranelift's IR to executable memory.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -16,6 +17,7 @@ type Compiled = Result<MachineCode, String>;
 /// Compiles functions in the order of their submission.
 pub struct Backend {
     isa: OwnedTargetIsa,
+    verifies: bool,
     /// The way to the compiling thread, if there is one. That ends when this is dropped.
     jobs: Option<Sender<ir::Function>>,
     results: (Sender<Compiled>, Receiver<Compiled>),
@@ -34,10 +36,9 @@ impl Backend {
             return Err("the processor is not supported".into());
         }
         let mut flags = settings::builder();
-        let verifies = if is_eager { "true" } else { "false" };
         for (name, value) in [
             ("opt_level", "speed"),
-            ("enable_verifier", verifies),
+            ("enable_verifier", "false"),
             ("enable_alias_analysis", "false"),
             ("unwind_info", "false"),
         ] {
@@ -50,7 +51,7 @@ impl Backend {
         let has_spare_core = thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
         let jobs =
             (has_spare_core && !is_eager).then(|| spawn(isa.clone(), results.0.clone())).flatten();
-        Ok(Self { isa, jobs, results })
+        Ok(Self { isa, verifies: is_eager, jobs, results })
     }
 
     pub fn call_convention(&self) -> CallConv {
@@ -58,6 +59,10 @@ impl Backend {
     }
 
     pub fn submit(&self, function: ir::Function) {
+        // Cranelift's own setting would check again after each of its passes, at twice the cost.
+        if self.verifies {
+            cranelift_codegen::verify_function(&function, &*self.isa).expect("the IR is valid");
+        }
         let unsent = match &self.jobs {
             Some(jobs) => jobs.send(function).err().map(|unsent| unsent.0),
             None => Some(function),
@@ -88,9 +93,13 @@ fn compile(isa: &OwnedTargetIsa, context: &mut Context, function: ir::Function) 
     let start = Instant::now();
     context.clear();
     context.func = function;
-    let code = context
-        .compile(&**isa, &mut ControlPlane::default())
-        .map_err(|error| format!("{:?}", error.inner))?;
+    // Results are matched to functions by their order, so even a panic must give one.
+    let compile = AssertUnwindSafe(|| {
+        let compiled = context.compile(&**isa, &mut ControlPlane::default());
+        compiled.map(drop).map_err(|error| format!("{:?}", error.inner))
+    });
+    panic::catch_unwind(compile).map_err(|_| "the code generator failed")??;
+    let code = context.compiled_code().expect("it has just been compiled");
     if !code.buffer.relocs().is_empty() {
         return Err("the processor lacks an instruction".into());
     }
