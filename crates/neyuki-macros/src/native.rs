@@ -2,13 +2,14 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Error, Expr, FnArg, Ident, ItemFn, LitStr, Meta, Pat, Result};
+use syn::{Attribute, Error, Expr, FnArg, Ident, ItemFn, LitStr, Meta, Pat, Path, Result};
 
 #[derive(Default)]
 pub struct Options {
     name: Option<LitStr>,
     returns: Option<LitStr>,
     intrinsic: Option<Ident>,
+    raises: Vec<Path>,
 }
 
 impl Options {
@@ -17,7 +18,11 @@ impl Options {
             "name" => self.name = Some(option.value()?.parse()?),
             "returns" => self.returns = Some(option.value()?.parse()?),
             "intrinsic" => self.intrinsic = Some(option.value()?.parse()?),
-            _ => return Err(option.error("expected `name`, `returns` or `intrinsic`")),
+            "raises" => option.parse_nested_meta(|entry| {
+                self.raises.push(entry.path);
+                Ok(())
+            })?,
+            _ => return Err(option.error("expected `name`, `returns`, `raises` or `intrinsic`")),
         }
         Ok(())
     }
@@ -42,6 +47,9 @@ pub fn expand(options: Options, function: ItemFn) -> Result<TokenStream> {
         names.push(camel_case(&pattern.ident.unraw().to_string()));
         types.push(&input.ty);
     }
+    let raises = &options.raises;
+    let raised_names =
+        raises.iter().map(|path| path.to_token_stream().to_string().replace(' ', ""));
     let module = quote!(::neyuki_vm::native);
 
     Ok(quote! {
@@ -49,6 +57,11 @@ pub fn expand(options: Options, function: ItemFn) -> Result<TokenStream> {
 
         #[doc = #doc]
         #visibility static #declaration: #module::NativeInfo = {
+            #(
+                // A name that the catalogue lacks does not compile.
+                #[allow(unused_imports)]
+                use ::neyuki_messages::#raises as _;
+            )*
             fn call<'gc>(
                 cx: ::neyuki_vm::Cx<'gc>,
                 args: #module::Args<'gc>,
@@ -68,6 +81,7 @@ pub fn expand(options: Options, function: ItemFn) -> Result<TokenStream> {
                 name: #name,
                 doc: #doc,
                 returns: #returns,
+                raises: &[#(#raised_names),*],
                 parameters,
                 intrinsic: #module::Intrinsic::#intrinsic,
                 call,

@@ -14,8 +14,8 @@
 
 mod dialect;
 mod message;
-#[cfg(feature = "proof")]
-mod proof;
+#[doc(hidden)]
+pub mod proof;
 
 pub use dialect::Dialect;
 pub use message::{Entry, Message};

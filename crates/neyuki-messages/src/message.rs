@@ -28,6 +28,16 @@ impl Entry {
         self.path.trim_start_matches("neyuki_messages::")
     }
 
+    /// The section's name.
+    pub fn section(&self) -> &'static str {
+        self.name().split("::").next().unwrap_or_default()
+    }
+
+    /// Whether `name` is the entry's or its section's.
+    pub fn is_named_by(&self, name: &str) -> bool {
+        name == self.name() || name == self.section()
+    }
+
     /// What causes the message.
     pub fn cause(&self) -> &'static str {
         self.doc.trim()
@@ -51,9 +61,7 @@ impl Message {
 
     /// The message as a program of `dialect` sees it.
     pub fn text(&self, dialect: Dialect) -> String {
-        let template = self.0.entry.template(dialect);
-        #[cfg(feature = "proof")]
-        let template = crate::proof::observe(self.0.entry, template);
+        let template = crate::proof::observe(self.0.entry, self.0.entry.template(dialect));
         let mut pieces = template.split('{');
         let mut text = String::from(pieces.next().unwrap_or_default());
         for piece in pieces {

@@ -7,6 +7,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use neyuki_messages::Entry;
 use wait_timeout::ChildExt;
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -32,8 +33,8 @@ pub enum Expectation {
 /// What came of running a case.
 pub struct Verdict {
     pub failure: Option<String>,
-    /// The names of the catalogue's entries that were put into words.
-    pub raised: BTreeSet<String>,
+    /// The lines that `neyuki_messages::proof` logged.
+    log: BTreeSet<String>,
     pub time: Duration,
 }
 
@@ -63,8 +64,20 @@ impl Case {
                 Some(format!("no answer in {TIME_LIMIT:?}"))
             }
         };
-        let raised = fs::read_to_string(log)?.lines().map(Into::into).collect();
-        Ok(Verdict { failure, raised, time: started.elapsed() })
+        let log = fs::read_to_string(log)?.lines().map(Into::into).collect();
+        Ok(Verdict { failure, log, time: started.elapsed() })
+    }
+}
+
+impl Verdict {
+    /// Whether `entry` was put into words.
+    pub fn has_worded(&self, entry: &Entry) -> bool {
+        self.log.contains(&format!("words\t{}", entry.name()))
+    }
+
+    /// What was logged of natives: a verb, the function, and a name in the catalogue.
+    pub fn deeds(&self) -> impl Iterator<Item = [&str; 3]> {
+        self.log.iter().filter_map(|line| line.split('\t').collect::<Vec<_>>().try_into().ok())
     }
 }
 

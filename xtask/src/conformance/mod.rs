@@ -3,12 +3,14 @@
 
 mod case;
 mod discovery;
+mod functions;
 mod proof;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use crate::{cargo, manual};
+use functions::Functions;
 
 pub fn run(filter: Option<&str>) -> Result<()> {
     let (build, pages, scratch) = (cargo::build()?, manual::pages()?, tempfile::tempdir()?);
@@ -28,9 +30,16 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     let mut passes = verdicts.collect::<Result<Vec<_>>>()?;
     passes.retain(|(_, verdict)| verdict.failure.is_none());
     let failed = cases.len() - passes.len();
-    let is_proven = filter.is_some() || proof::prove(&mut passes, &pages)?;
+    let functions = Functions::of(passes.iter().map(|(_, verdict)| verdict));
+    functions.print_table();
+    let mut gaps: Vec<_> = functions.strays().collect();
+    if filter.is_none() {
+        gaps.extend(functions.idle_declarations());
+        gaps.extend(proof::gaps(&mut passes, &pages)?);
+    }
+    gaps.iter().for_each(|gap| println!("GAP {gap}"));
     println!("conformance: {} passed, {failed} failed", passes.len());
     ensure!(failed == 0, "some cases failed");
-    ensure!(is_proven, "some messages are not proven");
+    ensure!(gaps.is_empty(), "some messages are not proven");
     Ok(())
 }

@@ -36,8 +36,8 @@ enum Standing {
     NeverChecked,
 }
 
-/// Prints a table, and tells whether each entry is proven and each quoted message is an entry.
-pub fn prove(passes: &mut [(&Case, Verdict)], pages: &[Page]) -> Result<bool> {
+/// Prints a table. Gives the entries that are not proven and the quoted messages that are no entry.
+pub fn gaps(passes: &mut [(&Case, Verdict)], pages: &[Page]) -> Result<Vec<String>> {
     // The quickest cases are tried first.
     passes.sort_by_key(|(_, verdict)| verdict.time);
     let entries: Vec<_> = entries().collect();
@@ -50,13 +50,12 @@ pub fn prove(passes: &mut [(&Case, Verdict)], pages: &[Page]) -> Result<bool> {
         Standing::NeverRaised => Some(format!("no passing case raises {}", entry.name())),
         Standing::NeverChecked => Some(format!("no case checks the text of {}", entry.name())),
     }));
-    gaps.iter().for_each(|gap| println!("GAP {gap}"));
-    Ok(gaps.is_empty())
+    Ok(gaps)
 }
 
 fn standing(entry: &Entry, passes: &[(&Case, Verdict)]) -> Result<Standing> {
     let mut standing = Standing::NeverRaised;
-    for (case, _) in passes.iter().filter(|(_, verdict)| verdict.raised.contains(entry.name())) {
+    for (case, _) in passes.iter().filter(|(_, verdict)| verdict.has_worded(entry)) {
         // An entry that only passes on another text has no words to get wrong.
         if worded_templates(entry).next().is_none()
             || case.run(Some(entry.name()))?.failure.is_some()
@@ -71,8 +70,7 @@ fn standing(entry: &Entry, passes: &[(&Case, Verdict)]) -> Result<Standing> {
 fn print_table(standings: &[(&Entry, Standing)]) {
     let mut sections = BTreeMap::<_, [usize; 3]>::new();
     for (entry, standing) in standings {
-        let section = entry.name().split("::").next().unwrap_or_default();
-        sections.entry(section).or_default()[*standing as usize] += 1;
+        sections.entry(entry.section()).or_default()[*standing as usize] += 1;
     }
     println!("\n{:<12}{:>8}{:>14}{:>15}", "messages", "proven", "never raised", "never checked");
     for (section, [proven, never_raised, never_checked]) in sections {

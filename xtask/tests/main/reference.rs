@@ -18,6 +18,9 @@ A function belongs to both dialects unless its entry says otherwise. `x?` is opt
 
 In Neyuki, library tables are frozen, a failure raises, and arguments are never converted between
 strings and numbers. In Lua, the functions follow the Lua 5.4 manual.
+
+Any function can raise the [runtime](errors.md#runtime) and [number](errors.md#number) errors, such as
+that for an argument of the wrong type. Its entry lists any others.
 ";
 
 const ERRORS_INTRODUCTION: &str = "\
@@ -98,8 +101,18 @@ fn table_section(name: &str, parts: &[&Listing]) -> String {
         let path = if name.is_empty() { info.name.into() } else { format!("{name}.{}", info.name) };
         let (signature, doc) = (signature(info), info.doc.trim());
         section += &format!("\n### {path}{dialect}\n\n`{path}{signature}`\n\n{doc}\n");
+        section += &raised_errors(info);
     }
     section
+}
+
+fn raised_errors(info: &NativeInfo) -> String {
+    let link = |name: &&str| match name.split_once("::") {
+        Some((section, entry)) => format!("[{entry}](errors.md#{section})"),
+        None => format!("those of [{name}](errors.md#{name})"),
+    };
+    let links: Vec<_> = info.raises.iter().map(link).collect();
+    if links.is_empty() { String::new() } else { format!("\nErrors: {}.\n", links.join(", ")) }
 }
 
 fn signature(info: &NativeInfo) -> String {

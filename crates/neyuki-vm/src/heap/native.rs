@@ -1,5 +1,5 @@
 use neyuki_gc::{GcCell, Trace};
-use neyuki_messages::Dialect;
+use neyuki_messages::{Dialect, proof};
 
 use super::{Value, boxed_value};
 use crate::Cx;
@@ -44,10 +44,10 @@ impl<'gc> Native<'gc> {
     ) -> Self {
         let NativeInfo { call, intrinsic, .. } = *info;
         let (entry, bound) = (native_entry(intrinsic), Default::default());
-        Self::allocate(
-            &cx.collector,
-            NativeData { entry, call, intrinsic, dialect, info, library, bound },
-        )
+        let data = NativeData { entry, call, intrinsic, dialect, info, library, bound };
+        let native = Self::allocate(&cx.collector, data);
+        proof::note_declarations(|| native.qualified_name(), info.raises);
+        native
     }
 
     /// Gives the function `values` to carry, as a closure carries upvalues.

@@ -13,6 +13,9 @@ pub struct NativeInfo {
     pub doc: &'static str,
     /// The annotation of the results, or the empty string.
     pub returns: &'static str,
+    /// The catalogue's entries that it raises, each by its name or its section's. The sections of
+    /// the language's own operations, `runtime` and `number`, go without saying.
+    pub raises: &'static [&'static str],
     /// Lists the parameters.
     pub parameters: fn() -> Vec<ParameterInfo>,
     /// What the VM may assume that the function does.

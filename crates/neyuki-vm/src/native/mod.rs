@@ -22,7 +22,8 @@
 //!
 //! The lifetime must be called `'gc`. A parameter is a [`Parameter`] and the result is
 //! [`Results`]. The options are `name`, for a name that Rust does not allow; `returns`, the
-//! result's annotation; and `intrinsic`, which lets the VM run the function without calling it.
+//! result's annotation; `raises`, for the entries of `neyuki-messages` that it raises; and
+//! `intrinsic`, which lets the VM run the function without calling it.
 //!
 //! A native never runs a script itself. It returns a [`Step`] that asks for the call, with a
 //! [`Continuation`] to take the results, so a coroutine can yield across it.

@@ -1,7 +1,7 @@
 //! Turns a [`Fault`] into the value that a script catches, worded for the dialect that raised it.
 
 use neyuki_compiler::bytecode::{Op, Origin, Reg, Src};
-use neyuki_messages::{Dialect, Message, runtime};
+use neyuki_messages::{Dialect, Message, proof, runtime};
 
 use crate::native::{Fault, FaultKind};
 use crate::{Cx, Frame, Frames, Stop, Thread, TraceEntry, Traceback, Value};
@@ -28,6 +28,12 @@ impl<'gc> Site<'gc> {
         let frame = self.frames.clone().next();
         let dialect = frame.map_or(Dialect::Neyuki, Frame::dialect);
         let kind = fault.into_kind();
+        if let Some(native) = frame.and_then(|frame| frame.function().as_native())
+            && let FaultKind::Message(it) | FaultKind::Unplaced(it) | FaultKind::Argument(_, it) =
+                &kind
+        {
+            proof::note_raise(|| native.qualified_name(), native.info().raises, it.entry());
+        }
         // A native's own errors are placed at its caller, as Lua's `luaL_error` places them.
         let is_own = matches!(kind, FaultKind::Message(_) | FaultKind::Argument(..));
         let level = usize::from(is_own && frame.is_some_and(|frame| frame.closure().is_none()));
