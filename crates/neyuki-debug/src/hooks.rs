@@ -25,7 +25,7 @@ const LETTERS: [(u8, Events); 3] = [
 /// debug.sethook()
 /// assert(lines == 1)
 /// ```
-#[native]
+#[native(raises(debug::invalid_mask))]
 pub fn sethook<'gc>(
     cx: Cx<'gc>,
     hook: Option<Function<'gc>>,

@@ -19,7 +19,11 @@ const MAX_FIELDS: usize = 16;
 /// local function add(a: any, b: any) return a + b end
 /// assert(getinfo(add).name == "add" and getinfo(add).numparams == 2)
 /// ```
-#[native(name = "getinfo", returns = "table")]
+#[native(
+    name = "getinfo",
+    returns = "table",
+    raises(debug::bad_target, debug::level_out_of_range, debug::invalid_level)
+)]
 pub fn reflect<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -52,7 +56,7 @@ pub fn reflect<'gc>(
 /// local function whoami() return debug.getinfo(1).name end
 /// assert(whoami() == "whoami" and debug.getinfo(1000) == nil)
 /// ```
-#[native(returns = "table?")]
+#[native(returns = "table?", raises(debug::bad_target))]
 pub fn getinfo<'gc>(cx: Cx<'gc>, arguments: Rest<'gc>) -> Result<'gc, Option<Table<'gc>>> {
     let arguments = OnThread::new(cx, arguments);
     if !arguments.at(0).is_function() && !arguments.at(0).is_number() {
@@ -78,7 +82,7 @@ pub fn getinfo<'gc>(cx: Cx<'gc>, arguments: Rest<'gc>) -> Result<'gc, Option<Tab
 /// local function whoami() return debug.getinfo(1, "n").name end
 /// assert(whoami() == "whoami")
 /// ```
-#[native(name = "getinfo", returns = "table?")]
+#[native(name = "getinfo", returns = "table?", raises(debug::invalid_option))]
 pub fn lua_getinfo<'gc>(cx: Cx<'gc>, arguments: Rest<'gc>) -> Result<'gc, Option<Table<'gc>>> {
     const OPTIONS: &[u8] = b"SlunrtfL";
     let arguments = OnThread::new(cx, arguments);

@@ -20,7 +20,7 @@ type Local<'gc> = (Scope<Inspector<'gc>>, usize, Entry<Inspector<'gc>>);
 /// local name, value = first(3)
 /// assert(name == "width" and value == 3 and debug.getlocal(first, 1) == "width")
 /// ```
-#[native(returns = "(string?, any)")]
+#[native(returns = "(string?, any)", raises(debug::no_such_level))]
 pub fn getlocal<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,
@@ -48,7 +48,7 @@ pub fn getlocal<'gc>(
 /// local function doubled(width: any) debug.setlocal(1, 1, width * 2) return width end
 /// assert(doubled(3) == 6)
 /// ```
-#[native(returns = "string?")]
+#[native(returns = "string?", raises(debug::no_such_level))]
 pub fn setlocal<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,

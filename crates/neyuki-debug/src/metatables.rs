@@ -26,7 +26,7 @@ pub fn getmetatable<'gc>(cx: Cx<'gc>, dialect: Dialect, value: Value<'gc>) -> Op
 /// local guarded = setmetatable({}, { __metatable = "locked" })
 /// assert(getmetatable(debug.setmetatable(guarded, nil)) == nil)
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(debug::bad_metatable))]
 pub fn setmetatable<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

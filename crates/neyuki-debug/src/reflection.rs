@@ -18,7 +18,17 @@ use crate::upvalues::explicit_index;
 /// local function area(r: any) return 3.14 * r * r end
 /// assert(getconstant(area, 1) == 3.14)
 /// ```
-#[native(returns = "any")]
+#[native(
+    returns = "any",
+    raises(
+        debug::bad_target,
+        debug::level_out_of_range,
+        debug::script_function_expected,
+        debug::not_a_number,
+        debug::constant_index_low,
+        debug::constant_index_high
+    )
+)]
 pub fn getconstant<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -37,7 +47,10 @@ pub fn getconstant<'gc>(
 /// local constants = getconstants(function(n: any) return n + 1, "done" end)
 /// assert(constants[1] == 1 and constants[2] == "done")
 /// ```
-#[native(returns = "table")]
+#[native(
+    returns = "table",
+    raises(debug::bad_target, debug::level_out_of_range, debug::script_function_expected)
+)]
 pub fn getconstants<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -55,7 +68,14 @@ pub fn getconstants<'gc>(
 /// setconstant(greeting, 1, "goodbye")
 /// assert(greeting() == "goodbye")
 /// ```
-#[native]
+#[native(raises(
+    debug::bad_target,
+    debug::level_out_of_range,
+    debug::script_function_expected,
+    debug::not_a_number,
+    debug::constant_index_low,
+    debug::constant_index_high
+))]
 pub fn setconstant<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -77,7 +97,16 @@ pub fn setconstant<'gc>(
 /// local kept = make()
 /// assert(getproto(make, 1, true)[1] == kept)
 /// ```
-#[native(returns = "any")]
+#[native(
+    returns = "any",
+    raises(
+        debug::bad_target,
+        debug::level_out_of_range,
+        debug::script_function_expected,
+        debug::not_a_number,
+        debug::no_such_prototype
+    )
+)]
 pub fn getproto<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -102,7 +131,10 @@ pub fn getproto<'gc>(
 /// local function outer() local function _a() end local function _b() end end
 /// assert(#getprotos(outer) == 2)
 /// ```
-#[native(returns = "table")]
+#[native(
+    returns = "table",
+    raises(debug::bad_target, debug::level_out_of_range, debug::script_function_expected)
+)]
 pub fn getprotos<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -120,7 +152,15 @@ pub fn getprotos<'gc>(
 /// local function second(_a: any, _b: any) return (getstack(1, 2)) end
 /// assert(second("x", "y") == "y")
 /// ```
-#[native(returns = "any")]
+#[native(
+    returns = "any",
+    raises(
+        debug::not_a_number,
+        debug::level_out_of_range,
+        debug::script_function_expected,
+        debug::no_such_slot
+    )
+)]
 pub fn getstack<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -140,7 +180,12 @@ pub fn getstack<'gc>(
 /// local function changed(n: any) setstack(1, 1, "new") return n end
 /// assert(changed("old") == "new")
 /// ```
-#[native]
+#[native(raises(
+    debug::not_a_number,
+    debug::level_out_of_range,
+    debug::script_function_expected,
+    debug::no_such_slot
+))]
 pub fn setstack<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -159,7 +204,17 @@ pub fn setstack<'gc>(
 /// local limit = 10
 /// assert(getupvalue(function() return limit end, 1) == 10)
 /// ```
-#[native(returns = "any")]
+#[native(
+    returns = "any",
+    raises(
+        debug::bad_target,
+        debug::level_out_of_range,
+        debug::not_a_number,
+        debug::upvalue_of_native,
+        debug::upvalue_index_low,
+        debug::upvalue_index_high
+    )
+)]
 pub fn getupvalue<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -177,7 +232,10 @@ pub fn getupvalue<'gc>(
 /// local width, height = 3, 4
 /// assert(getupvalues(function() return height * width end)[1] == 4)
 /// ```
-#[native(returns = "table")]
+#[native(
+    returns = "table",
+    raises(debug::bad_target, debug::level_out_of_range, debug::script_function_expected)
+)]
 pub fn getupvalues<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -196,7 +254,14 @@ pub fn getupvalues<'gc>(
 /// setupvalue(function() return limit end, 1, 20)
 /// assert(limit == 20)
 /// ```
-#[native]
+#[native(raises(
+    debug::bad_target,
+    debug::level_out_of_range,
+    debug::script_function_expected,
+    debug::not_a_number,
+    debug::upvalue_index_low,
+    debug::assigned_upvalue_index_high
+))]
 pub fn setupvalue<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -235,7 +300,7 @@ pub fn getregistry<'gc>(cx: Cx<'gc>) -> Vec<Value<'gc>> {
 /// ```nyk
 /// assert(isvalidlevel(1) and not isvalidlevel(1000))
 /// ```
-#[native(returns = "boolean")]
+#[native(returns = "boolean", raises(debug::not_a_number))]
 pub fn isvalidlevel<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -249,7 +314,7 @@ pub fn isvalidlevel<'gc>(
 /// ```nyk
 /// assert(validlevel(0) and not validlevel(-1))
 /// ```
-#[native(returns = "boolean")]
+#[native(returns = "boolean", raises(debug::not_a_number))]
 pub fn validlevel<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -107,7 +107,7 @@ pub fn is_token(userdata: UserData) -> bool {
 /// debug.upvaluejoin(read, 1, function() return second end, 1)
 /// assert(read() == 2)
 /// ```
-#[native]
+#[native(raises(debug::no_such_upvalue))]
 pub fn upvaluejoin<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,

@@ -165,7 +165,7 @@ fn tobit(x: Word) -> i32 {
 /// ```nyk
 /// assert(bit.extract(0xABCD, 4, 8) == 0xBC)
 /// ```
-#[native(returns = "int")]
+#[native(returns = "int", raises(data::bit_field))]
 fn extract<'gc>(x: Word, field: Word, width: Option<Word>) -> Result<'gc, u32> {
     Ok((x.0 & field_mask(field, width)?) >> field.0)
 }
@@ -175,7 +175,7 @@ fn extract<'gc>(x: Word, field: Word, width: Option<Word>) -> Result<'gc, u32> {
 /// ```nyk
 /// assert(bit.replace(0xFF, 0, 2, 3) == 0xE3)
 /// ```
-#[native(returns = "int")]
+#[native(returns = "int", raises(data::bit_field))]
 fn replace<'gc>(x: Word, v: Word, field: Word, width: Option<Word>) -> Result<'gc, u32> {
     let mask = field_mask(field, width)?;
     Ok(x.0 & !mask | v.0 << field.0 & mask)
@@ -195,7 +195,7 @@ fn field_mask<'gc>(Word(field): Word, width: Option<Word>) -> Result<'gc, u32> {
 /// ```nyk
 /// assert(bit.tohex(48879) == "0000beef" and bit.tohex(48879, -2) == "EF")
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(data::outside_range))]
 fn tohex<'gc>(cx: Cx<'gc>, x: Word, n: Option<Word>) -> Result<'gc, Str<'gc>> {
     let n = n.map_or(8, tobit);
     if u64::from(n.unsigned_abs()) > MAX_HEX_DIGITS {

@@ -35,7 +35,7 @@ impl Default for Tuning {
 /// collectgarbage()
 /// assert(cache[1] == nil)
 /// ```
-#[native]
+#[native(raises(base::invalid_option))]
 pub fn collectgarbage<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -30,7 +30,7 @@ pub fn tostring<'gc>(cx: Cx<'gc>, args: Args<'gc>, v: Value<'gc>) -> Result<'gc,
 /// ```nyk
 /// assert(tonumber(" 1_000 ") == 1000 and tonumber("ff", 16) == 255 and tonumber("x") == nil)
 /// ```
-#[native(returns = "number?")]
+#[native(returns = "number?", raises(base::base_range))]
 pub fn tonumber<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -66,7 +66,7 @@ fn convert<'gc>(
 /// ```nyk
 /// assert(int(-2.7) == -2 and int("12") == 12)
 /// ```
-#[native(returns = "int")]
+#[native(returns = "int", raises(base::cannot_convert))]
 pub fn int<'gc>(cx: Cx<'gc>, v: Value<'gc>) -> Result<'gc, Value<'gc>> {
     if v.is_integer() {
         return Ok(v);
@@ -84,7 +84,7 @@ pub fn int<'gc>(cx: Cx<'gc>, v: Value<'gc>) -> Result<'gc, Value<'gc>> {
 /// ```nyk
 /// assert(typeof(float(3)) == "float" and float("-inf") == -math.huge)
 /// ```
-#[native(returns = "float")]
+#[native(returns = "float", raises(base::cannot_convert))]
 pub fn float<'gc>(cx: Cx<'gc>, args: Args<'gc>, v: Value<'gc>) -> Result<'gc, f64> {
     if v.is_number() {
         return args.check(cx, 0, "v");

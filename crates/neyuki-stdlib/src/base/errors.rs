@@ -11,7 +11,7 @@ use neyuki_vm::{Cx, Value, native};
 /// local ok, problem = try(error, { code = 7 })
 /// assert(not ok and problem.code == 7)
 /// ```
-#[native]
+#[native(raises(base::bare_error))]
 pub fn error<'gc>(args: Args<'gc>, v: Option<Value<'gc>>) -> Result<'gc, ()> {
     Err(if args.is_empty() { base::bare_error().into() } else { Fault::value(v) })
 }
@@ -52,7 +52,7 @@ pub(crate) fn with_position<'gc>(
 /// ```nyk
 /// assert(select(2, try(assert, false, "no luck")) == "no luck")
 /// ```
-#[native(intrinsic = Assert, returns = "...any")]
+#[native(intrinsic = Assert, returns = "...any", raises(base::assertion_failed))]
 pub fn assert<'gc>(
     cx: Cx<'gc>,
     v: Value<'gc>,

@@ -106,7 +106,7 @@ fn following_index<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Value<'gc>>
 /// ```nyk
 /// assert(select(-1, "a", "b") == "b" and select("#", nil, nil) == 2)
 /// ```
-#[native(intrinsic = Select, returns = "...any")]
+#[native(intrinsic = Select, returns = "...any", raises(base::select_range))]
 pub fn select<'gc>(
     cx: Cx<'gc>,
     n: Option<Value<'gc>>,

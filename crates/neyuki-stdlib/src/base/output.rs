@@ -14,7 +14,7 @@ use crate::{Options, streams};
 /// ```nyk
 /// print("total", 1 + 2)
 /// ```
-#[native]
+#[native(raises(system::stream_failed))]
 pub fn print<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     Line { text: LINE.take(), next: 0, is_waiting: false, is_warning: false }.run(cx, values.args)
 }

@@ -24,7 +24,7 @@ pub fn getmetatable<'gc>(cx: Cx<'gc>, dialect: Dialect, v: Value<'gc>) -> Option
 /// local t = setmetatable({}, { __index = { size = 3 } })
 /// assert(t.size == 3)
 /// ```
-#[native(intrinsic = SetMetatable, returns = "table")]
+#[native(intrinsic = SetMetatable, returns = "table", raises(base::protected_metatable))]
 pub fn setmetatable<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

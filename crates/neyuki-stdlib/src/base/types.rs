@@ -35,7 +35,7 @@ pub fn r#typeof<'gc>(cx: Cx<'gc>, v: Value<'gc>) -> Str<'gc> {
 /// ```nyk
 /// assert(checktype({ 1, 2 }, "[int]") and not checktype({ x = "1" }, "{ x: number }"))
 /// ```
-#[native(returns = "boolean")]
+#[native(returns = "boolean", raises(base::type_too_deep))]
 pub fn checktype<'gc>(cx: Cx<'gc>, v: Value<'gc>, r#type: Str<'gc>) -> Result<'gc, bool> {
     if r#type.first().is_some_and(u8::is_ascii_alphabetic)
         && r#type.iter().all(u8::is_ascii_alphanumeric)
@@ -51,7 +51,7 @@ pub fn checktype<'gc>(cx: Cx<'gc>, v: Value<'gc>, r#type: Str<'gc>) -> Result<'g
 /// ```nyk
 /// assert(asserttype(5, "int | string") == 5)
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(base::type_assertion_failed, base::type_too_deep))]
 pub fn asserttype<'gc>(
     cx: Cx<'gc>,
     v: Value<'gc>,
@@ -70,7 +70,7 @@ pub fn asserttype<'gc>(
 /// ```nyk
 /// assert(not try(assert_type, 5, "string"))
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(base::type_assertion_failed, base::type_too_deep))]
 pub fn assert_type<'gc>(
     cx: Cx<'gc>,
     v: Value<'gc>,

@@ -111,7 +111,7 @@ fn copy_of<'gc>(cx: Cx<'gc>, content: &[u8]) -> Result<'gc, Buffer<'gc>> {
 /// ```nyk
 /// assert(buffer.tohex(buffer.create(2)) == "0000")
 /// ```
-#[native(returns = "buffer")]
+#[native(returns = "buffer", raises(data::buffer_too_large))]
 fn create<'gc>(cx: Cx<'gc>, size: Size) -> Result<'gc, Buffer<'gc>> {
     let mut bytes = storage(cx, size.0)?;
     bytes.resize(size.0, 0);
@@ -133,7 +133,7 @@ fn len<'gc>(b: Buffer<'gc>) -> i64 {
 /// ```nyk
 /// assert(buffer.tostring(buffer.resize(buffer.fromstring("abc"), 2)) == "ab")
 /// ```
-#[native(returns = "buffer")]
+#[native(returns = "buffer", raises(data::buffer_too_large))]
 fn resize<'gc>(cx: Cx<'gc>, b: Buffer<'gc>, size: Size) -> Result<'gc, Buffer<'gc>> {
     admit(cx, size.0)?;
     b.resize(cx, size.0).map(|()| b)
@@ -144,7 +144,7 @@ fn resize<'gc>(cx: Cx<'gc>, b: Buffer<'gc>, size: Size) -> Result<'gc, Buffer<'g
 /// ```nyk
 /// assert(buffer.tostring(buffer.slice(buffer.fromstring("abcd"), 1, 2)) == "bc")
 /// ```
-#[native(returns = "buffer")]
+#[native(returns = "buffer", raises(data::out_of_bounds))]
 fn slice<'gc>(
     cx: Cx<'gc>,
     b: Buffer<'gc>,
@@ -162,7 +162,7 @@ fn slice<'gc>(
 /// buffer.copy(b, 1, b, 0, 3)
 /// assert(buffer.tostring(b) == "aabc")
 /// ```
-#[native]
+#[native(raises(data::out_of_bounds))]
 fn copy<'gc>(
     cx: Cx<'gc>,
     target: Buffer<'gc>,
@@ -190,7 +190,7 @@ fn copy<'gc>(
 /// buffer.fill(b, 1, 255)
 /// assert(buffer.tohex(b) == "00ffff")
 /// ```
-#[native]
+#[native(raises(data::out_of_bounds))]
 fn fill<'gc>(
     cx: Cx<'gc>,
     b: Buffer<'gc>,

@@ -16,13 +16,13 @@ macro_rules! accessors {
         $(#[doc = $write_doc:literal])+ $write:ident($value:ident: $taken:ty) = $narrow:expr => $stored:ty;
     )*) => {$(
         $(#[doc = $read_doc])+
-        #[native(returns = $annotation)]
+        #[native(returns = $annotation, raises(data::out_of_bounds))]
         pub(super) fn $read<'gc>(b: Buffer<'gc>, offset: Size, big_endian: Option<bool>) -> Result<'gc, $wide> {
             Ok(<$stored>::from_le_bytes(load(b, offset, big_endian)?).into())
         }
 
         $(#[doc = $write_doc])+
-        #[native]
+        #[native(raises(data::out_of_bounds))]
         pub(super) fn $write<'gc>(b: Buffer<'gc>, offset: Size, $value: $taken, big_endian: Option<bool>) -> Result<'gc, ()> {
             store(b, offset, ($narrow as $stored).to_le_bytes(), big_endian)
         }
@@ -219,7 +219,7 @@ fn ordered<const N: usize>(mut number: [u8; N], big_endian: Option<bool>) -> [u8
 /// ```nyk
 /// assert(buffer.readbits(buffer.fromhex("f00f"), 4, 8) == 255)
 /// ```
-#[native(returns = "int")]
+#[native(returns = "int", raises(data::out_of_bounds, data::outside_range))]
 pub(super) fn readbits<'gc>(b: Buffer<'gc>, bit_offset: Size, bit_count: Size) -> Result<'gc, u32> {
     let bytes = b.bytes();
     let field = BitField::locate(bytes.len(), bit_offset, bit_count)?;
@@ -233,7 +233,7 @@ pub(super) fn readbits<'gc>(b: Buffer<'gc>, bit_offset: Size, bit_count: Size) -
 /// buffer.writebits(b, 4, 8, 255)
 /// assert(buffer.tohex(b) == "f00f")
 /// ```
-#[native]
+#[native(raises(data::out_of_bounds, data::outside_range))]
 pub(super) fn writebits<'gc>(
     b: Buffer<'gc>,
     bit_offset: Size,

@@ -46,7 +46,7 @@ pub(super) fn tostring<'gc>(cx: Cx<'gc>, b: Buffer<'gc>) -> Result<'gc, Str<'gc>
 /// ```nyk
 /// assert(buffer.fromhex("fF")[0] == 255)
 /// ```
-#[native(returns = "buffer")]
+#[native(returns = "buffer", raises(data::invalid_hex))]
 pub(super) fn fromhex<'gc>(cx: Cx<'gc>, s: Str<'gc>) -> Result<'gc, Buffer<'gc>> {
     let mut bytes = storage(cx, s.len() / 2)?;
     bytes.resize(s.len() / 2, 0);
@@ -75,7 +75,7 @@ pub(super) fn tohex<'gc>(cx: Cx<'gc>, b: Buffer<'gc>) -> Result<'gc, Str<'gc>> {
 /// ```nyk
 /// assert(buffer.tostring(buffer.frombase64("aGk")) == "hi")
 /// ```
-#[native(returns = "buffer")]
+#[native(returns = "buffer", raises(data::invalid_base64))]
 pub(super) fn frombase64<'gc>(cx: Cx<'gc>, s: Str<'gc>) -> Result<'gc, Buffer<'gc>> {
     let text = s.trim_ascii();
     let is_for_urls = memchr::memchr2(b'-', b'_', text).is_some();
@@ -103,7 +103,7 @@ pub(super) fn tobase64<'gc>(cx: Cx<'gc>, b: Buffer<'gc>) -> Result<'gc, Str<'gc>
 /// ```nyk
 /// assert(buffer.readstring(buffer.fromstring("abcd"), 1, 2) == "bc")
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(data::out_of_bounds))]
 pub(super) fn readstring<'gc>(
     cx: Cx<'gc>,
     b: Buffer<'gc>,
@@ -121,7 +121,7 @@ pub(super) fn readstring<'gc>(
 /// buffer.writestring(b, 1, "XYZ", 2)
 /// assert(buffer.tostring(b) == "aXYd")
 /// ```
-#[native]
+#[native(raises(data::out_of_bounds))]
 pub(super) fn writestring<'gc>(
     cx: Cx<'gc>,
     b: Buffer<'gc>,

@@ -29,7 +29,7 @@ const LARGE_FILE: u64 = 1 << 20;
 /// assert(fs.read(path) == "")
 /// fs.remove(path)
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(system::cannot))]
 pub(super) fn read<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Step<'gc>> {
     let is_large = |size| (LARGE_FILE..=MAX_STRING_LENGTH as u64).contains(&size);
     if is_in_task(cx) && fs::metadata(to_path(path)).is_ok_and(|file| is_large(file.len())) {
@@ -69,7 +69,7 @@ impl Job for Reading {
 /// assert(fs.read(path) == "saved")
 /// fs.remove(path)
 /// ```
-#[native]
+#[native(raises(system::cannot))]
 pub(super) fn write<'gc>(cx: Cx<'gc>, path: Str<'gc>, text: Str<'gc>) -> Result<'gc, ()> {
     before_writing(cx, text);
     attempt("write", path, |path| Ok(replace(path, |file| file.write_all(&text))?))
@@ -83,7 +83,7 @@ pub(super) fn write<'gc>(cx: Cx<'gc>, path: Str<'gc>, text: Str<'gc>) -> Result<
 /// fs.append(log, "started\n")
 /// fs.remove(log)
 /// ```
-#[native]
+#[native(raises(system::cannot))]
 pub(super) fn append<'gc>(cx: Cx<'gc>, path: Str<'gc>, text: Str<'gc>) -> Result<'gc, ()> {
     before_writing(cx, text);
     attempt("write", path, |path| {
@@ -107,7 +107,7 @@ fn before_writing(cx: Cx, text: Str) {
 /// for line in fs.lines(path) do assert(line == "only") end
 /// fs.remove(path)
 /// ```
-#[native(returns = "function")]
+#[native(returns = "function", raises(system::cannot))]
 pub(super) fn lines<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Native<'gc>> {
     let stream = attempt("read", path, |path| {
         let mut stream = Stream::open(path)?;
@@ -119,7 +119,7 @@ pub(super) fn lines<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Native<'gc>
     Ok(Native::new(cx, &NEXT_LINE, "fs", Dialect::Neyuki).bind(cx, &[handle.value.into()]))
 }
 
-#[native(name = "lines")]
+#[native(name = "lines", raises(system::cannot))]
 fn next_line<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Value<'gc>> {
     let Some(handle) = Handle::exact(args.callee().bound(0)) else { return Ok(Value::NIL) };
     let stream = &mut *handle.stream.borrow_mut();
@@ -142,7 +142,7 @@ fn next_line<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Value<'gc>> {
 /// assert(fs.copy(fs.join(folder, "a"), fs.join(folder, "b")) == 3)
 /// fs.remove(folder, true)
 /// ```
-#[native(returns = "int")]
+#[native(returns = "int", raises(system::cannot_move))]
 pub(super) fn copy<'gc>(from: Str<'gc>, to: Str<'gc>) -> Result<'gc, u64> {
     attempt_move("copy", [from, to], |from, to| {
         let mut source = File::open(from)?;

@@ -48,7 +48,7 @@ pub(super) fn is_dir<'gc>(path: Str<'gc>) -> bool {
 /// ```nyk
 /// assert(require("@neyuki/fs").info(".").isDir)
 /// ```
-#[native(returns = "table?")]
+#[native(returns = "table?", raises(system::cannot))]
 pub(super) fn info<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Option<Table<'gc>>> {
     let metadata = attempt("inspect", path, |path| match fs::metadata(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -80,7 +80,7 @@ pub(super) fn info<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Option<Table
 /// assert(not fs.exists(from))
 /// fs.remove(to)
 /// ```
-#[native]
+#[native(raises(system::cannot_move))]
 pub(super) fn rename<'gc>(from: Str<'gc>, to: Str<'gc>) -> Result<'gc, ()> {
     attempt_move("rename", [from, to], |from, to| fs::rename(from, to))
 }
@@ -91,7 +91,7 @@ pub(super) fn rename<'gc>(from: Str<'gc>, to: Str<'gc>) -> Result<'gc, ()> {
 /// local fs = require("@neyuki/fs")
 /// fs.remove(fs.tempdir(), true)
 /// ```
-#[native]
+#[native(raises(system::cannot))]
 pub(super) fn remove<'gc>(path: Str<'gc>, recursive: Option<bool>) -> Result<'gc, ()> {
     attempt("remove", path, |path| Ok(remove_entry(path, recursive == Some(true))?))
 }
@@ -113,7 +113,7 @@ pub fn remove_entry(path: &Path, is_recursive: bool) -> io::Result<()> {
 /// fs.mkdir(fs.join(root, "a", "b"), true)
 /// fs.remove(root, true)
 /// ```
-#[native]
+#[native(raises(system::cannot))]
 pub(super) fn mkdir<'gc>(path: Str<'gc>, recursive: Option<bool>) -> Result<'gc, ()> {
     attempt("create directory", path, |path| {
         Ok(fs::DirBuilder::new().recursive(recursive == Some(true)).create(path)?)
@@ -129,7 +129,7 @@ pub(super) fn mkdir<'gc>(path: Str<'gc>, recursive: Option<bool>) -> Result<'gc,
 /// assert(#fs.list(scratch) == 0)
 /// fs.remove(scratch)
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(system::cannot))]
 pub(super) fn tempdir<'gc>(cx: Cx<'gc>) -> Result<'gc, Str<'gc>> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
@@ -145,7 +145,7 @@ pub(super) fn tempdir<'gc>(cx: Cx<'gc>) -> Result<'gc, Str<'gc>> {
 /// local fs = require("@neyuki/fs")
 /// for _, name in fs.list(".") do assert(name != "..") end
 /// ```
-#[native(returns = "{string}")]
+#[native(returns = "{string}", raises(system::cannot))]
 pub(super) fn list<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Table<'gc>> {
     let entries = attempt("list", path, |path| sorted_entries(cx, path))?;
     let names = Table::with_capacity(cx, entries.len(), 0)?;
@@ -164,7 +164,7 @@ pub(super) fn list<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Table<'gc>> 
 /// assert(fs.walk(root)[1] == "sub/file")
 /// fs.remove(root, true)
 /// ```
-#[native(returns = "{string}")]
+#[native(returns = "{string}", raises(system::cannot))]
 pub(super) fn walk<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Table<'gc>> {
     let (root, files) = (to_path(path), Table::new(cx));
     let mut pending = attempt("list", path, |path| sorted_entries(cx, path))?;

@@ -31,7 +31,7 @@ struct State {
 /// file:close()
 /// fs.remove(file.path)
 /// ```
-#[native(returns = "table")]
+#[native(returns = "table", raises(system::cannot, system::invalid_mode))]
 pub(super) fn open<'gc>(
     cx: Cx<'gc>,
     path: Str<'gc>,
@@ -66,17 +66,17 @@ fn opened(args: Args<'_>) -> Result<'_, (&State, Str<'_>)> {
     Ok(parts.filter(|(state, _)| !state.is_closed.get()).ok_or_else(system::closed_file)?)
 }
 
-#[native]
+#[native(raises(system::cannot, system::closed_file))]
 fn read<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
     contents::read(cx, opened(args)?.1)
 }
 
-#[native]
+#[native(raises(system::closed_file))]
 fn lines<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Native<'gc>> {
     contents::lines(cx, opened(args)?.1)
 }
 
-#[native]
+#[native(raises(system::cannot, system::closed_file, system::read_only_file))]
 fn write<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -81,7 +81,7 @@ pub(super) fn extension<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Str<'gc
 /// local fs = require("@neyuki/fs")
 /// assert(fs.dirname(fs.absolute("./notes")) == fs.cwd())
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(system::cannot))]
 pub(super) fn absolute<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Str<'gc>> {
     attempt("resolve", path, |path| Ok(from_os_str(cx, std::path::absolute(path)?)?))
 }
@@ -92,7 +92,7 @@ pub(super) fn absolute<'gc>(cx: Cx<'gc>, path: Str<'gc>) -> Result<'gc, Str<'gc>
 /// local fs = require("@neyuki/fs")
 /// assert(fs.isDir(fs.cwd()))
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(system::cannot))]
 pub(super) fn cwd<'gc>(cx: Cx<'gc>) -> Result<'gc, Str<'gc>> {
     attempt("resolve", cx.name("."), |_| Ok(from_os_str(cx, std::env::current_dir()?)?))
 }

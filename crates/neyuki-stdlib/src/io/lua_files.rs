@@ -49,26 +49,26 @@ pub fn open_stream(file: Handle<'_>) -> Result<'_, RefMut<'_, Stream>> {
     if stream.is_closed() { Err(system::closed_file().into()) } else { Ok(stream) }
 }
 
-#[native]
+#[native(raises(system::closed_file, system::invalid_format))]
 pub fn read<'gc>(cx: Cx<'gc>, file: Handle<'gc>, formats: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     let reading = read_each(cx, Dialect::Lua, &mut *open_stream(file)?, &formats, formats.start);
     lua_results(cx, None, reading.map(|reading| reading.into_step(cx)))
 }
 
-#[native]
+#[native(raises(system::closed_file))]
 pub fn write<'gc>(cx: Cx<'gc>, file: Handle<'gc>, values: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     let written = write_values(cx, &mut *open_stream(file)?, values);
     lua_results(cx, None, written.map(|()| Step::value(file.value)))
 }
 
-#[native]
+#[native(raises(system::closed_file))]
 pub fn flush<'gc>(cx: Cx<'gc>, file: Handle<'gc>) -> Result<'gc, Step<'gc>> {
     let mut stream = open_stream(file)?;
     let flushed = stream.flush().map_err(|error| write_failure(&stream, error));
     lua_results(cx, None, flushed.map(|()| Step::value(true)))
 }
 
-#[native]
+#[native(raises(system::closed_file))]
 pub fn close<'gc>(cx: Cx<'gc>, file: Handle<'gc>) -> Result<'gc, Step<'gc>> {
     if open_stream(file)?.is_standard() {
         let refusal = cx.string(system::standard_file().to_string())?;
@@ -82,7 +82,7 @@ pub fn close<'gc>(cx: Cx<'gc>, file: Handle<'gc>) -> Result<'gc, Step<'gc>> {
     lua_results(cx, None, results)
 }
 
-#[native]
+#[native(raises(system::closed_file, system::unknown_choice))]
 fn seek<'gc>(
     cx: Cx<'gc>,
     file: Handle<'gc>,
@@ -101,7 +101,7 @@ fn seek<'gc>(
     lua_results(cx, None, reached.map(|position| Step::value(cx.integer(position.cast_signed()))))
 }
 
-#[native]
+#[native(raises(system::closed_file, system::unknown_choice))]
 fn setvbuf<'gc>(
     cx: Cx<'gc>,
     file: Handle<'gc>,
@@ -117,7 +117,7 @@ fn setvbuf<'gc>(
     flush(cx, file)
 }
 
-#[native]
+#[native(raises(system::closed_file, system::too_many_formats))]
 pub fn lines<'gc>(cx: Cx<'gc>, file: Handle<'gc>, formats: Rest<'gc>) -> Result<'gc, Native<'gc>> {
     open_stream(file)?;
     if formats.len() > MAX_FORMATS {
@@ -133,7 +133,7 @@ pub fn close_at_end<'gc>(cx: Cx<'gc>, iterator: Native<'gc>) {
     iterator.set_bound(cx, 2, Value::TRUE);
 }
 
-#[native(name = "lines")]
+#[native(name = "lines", raises(system::closed_lines, system::refused, system::invalid_format))]
 fn next_reading<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
     let iterator = args.callee();
     let file = Handle::exact(iterator.bound(0));

@@ -125,7 +125,7 @@ fn opened<'gc>(
 /// local file <close> = assert(io.open(name))
 /// assert(file:read("a") == "saved" and os.remove(name))
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::invalid_mode))]
 fn open<'gc>(cx: Cx<'gc>, filename: Str<'gc>, mode: Option<Str<'gc>>) -> Result<'gc, Step<'gc>> {
     opened(cx, Some(filename), open_file(cx, filename, mode.as_deref().unwrap_or(b"r")))
 }
@@ -137,7 +137,7 @@ fn open<'gc>(cx: Cx<'gc>, filename: Str<'gc>, mode: Option<Str<'gc>>) -> Result<
 /// local pipe <close> = assert(io.popen("echo hello"))
 /// assert(pipe:read("l") == "hello")
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::invalid_mode))]
 fn popen<'gc>(cx: Cx<'gc>, prog: Str<'gc>, mode: Option<Str<'gc>>) -> Result<'gc, Step<'gc>> {
     let mut command = shell(prog);
     match mode.as_deref().unwrap_or(b"r") {
@@ -169,7 +169,7 @@ fn tmpfile<'gc>(cx: Cx<'gc>) -> Result<'gc, Step<'gc>> {
 /// ```lua
 /// assert(io.close(io.tmpfile()))
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::closed_file))]
 fn close<'gc>(cx: Cx<'gc>, args: Args<'gc>, _file: Option<Handle<'gc>>) -> Result<'gc, Step<'gc>> {
     let default = Handle::exact(Role::Output.get(cx)).filter(|_| args.is_empty());
     lua_files::close(cx, default.map_or_else(|| args.check(cx, 0, "file"), Ok)?)
@@ -180,7 +180,7 @@ fn close<'gc>(cx: Cx<'gc>, args: Args<'gc>, _file: Option<Handle<'gc>>) -> Resul
 /// ```lua
 /// assert(io.input() == io.stdin)
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::closed_file, system::cannot_open))]
 fn input<'gc>(cx: Cx<'gc>, args: Args<'gc>, _file: Option<Value<'gc>>) -> Result<'gc, Value<'gc>> {
     Role::Input.choose(cx, args, b"r")
 }
@@ -190,7 +190,7 @@ fn input<'gc>(cx: Cx<'gc>, args: Args<'gc>, _file: Option<Value<'gc>>) -> Result
 /// ```lua
 /// assert(io.output() == io.stdout)
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::closed_file, system::cannot_open))]
 fn output<'gc>(cx: Cx<'gc>, args: Args<'gc>, _file: Option<Value<'gc>>) -> Result<'gc, Value<'gc>> {
     Role::Output.choose(cx, args, b"w")
 }
@@ -205,7 +205,7 @@ fn output<'gc>(cx: Cx<'gc>, args: Args<'gc>, _file: Option<Value<'gc>>) -> Resul
 /// local count, unit = io.read("n", "a")
 /// assert(count == 7 and unit == " days")
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::closed_default, system::invalid_format))]
 fn read<'gc>(cx: Cx<'gc>, formats: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     lua_files::read(cx, Role::Input.file(cx)?, formats)
 }
@@ -215,7 +215,7 @@ fn read<'gc>(cx: Cx<'gc>, formats: Rest<'gc>) -> Result<'gc, Step<'gc>> {
 /// ```lua
 /// io.write("total: ", 3, "\n")
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::closed_default))]
 fn write<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     lua_files::write(cx, Role::Output.file(cx)?, values)
 }
@@ -229,7 +229,10 @@ fn write<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Step<'gc>> {
 /// for line in io.lines(name) do assert(line == "only") end
 /// os.remove(name)
 /// ```
-#[native(returns = "any")]
+#[native(
+    returns = "any",
+    raises(system::closed_file, system::cannot_open, system::too_many_formats)
+)]
 fn lines<'gc>(
     cx: Cx<'gc>,
     filename: Option<Str<'gc>>,
@@ -250,7 +253,7 @@ fn lines<'gc>(
 /// ```lua
 /// assert(io.flush())
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::closed_default))]
 fn flush<'gc>(cx: Cx<'gc>) -> Result<'gc, Step<'gc>> {
     lua_files::flush(cx, Role::Output.file(cx)?)
 }

@@ -52,7 +52,7 @@ fn add_streams<'gc>(cx: Cx<'gc>, dialect: Dialect, module: Table<'gc>) -> Result
 ///     return io.read("n") ?? 0
 /// end
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::stream_failed, system::invalid_format))]
 fn read<'gc>(cx: Cx<'gc>, formats: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     read_stdin(cx, &formats)
 }
@@ -71,13 +71,13 @@ fn read_stdin<'gc>(cx: Cx<'gc>, formats: &[Value<'gc>]) -> Result<'gc, Step<'gc>
 ///     for line in io.lines() do print(line) end
 /// end
 /// ```
-#[native(returns = "function")]
+#[native(returns = "function", raises(system::invalid_format))]
 fn lines<'gc>(cx: Cx<'gc>, format: Option<Value<'gc>>) -> Result<'gc, Native<'gc>> {
     Format::of(Dialect::Neyuki, 0, format.into())?;
     Ok(Native::new(cx, &NEXT_READING, "io", Dialect::Neyuki).bind(cx, format.as_slice()))
 }
 
-#[native(name = "lines")]
+#[native(name = "lines", raises(system::stream_failed))]
 fn next_reading<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
     read_stdin(cx, &[args.callee().bound(0)])
 }
@@ -92,7 +92,7 @@ fn next_reading<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
 /// local io = require("@neyuki/io")
 /// io.write("total: ", 3):write("\n")
 /// ```
-#[native(returns = "table")]
+#[native(returns = "table", raises(system::stream_failed))]
 fn write<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Table<'gc>> {
     write_to(cx, &Streams::of(cx).stdout, values).map(|()| stdout_table(cx))
 }
@@ -110,7 +110,7 @@ fn write_to<'gc>(cx: Cx<'gc>, stream: &Shared, values: Rest<'gc>) -> Result<'gc,
 /// io.write("working...\n")
 /// io.flush()
 /// ```
-#[native]
+#[native(raises(system::stream_failed))]
 fn flush<'gc>(cx: Cx<'gc>) -> Result<'gc, ()> {
     flush_stream(&Streams::of(cx).stdout)
 }
@@ -129,7 +129,7 @@ fn flush_stream<'gc>(stream: &Shared) -> Result<'gc, ()> {
 ///     return io.prompt(`{question} [y/n] `) == "y"
 /// end
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::stream_failed, system::invalid_format))]
 fn prompt<'gc>(
     cx: Cx<'gc>,
     text: Option<Str<'gc>>,
@@ -149,7 +149,7 @@ fn is_terminal<'gc>(args: Args<'gc>) -> bool {
     own_stream(args).borrow().device().is_terminal()
 }
 
-#[native(name = "read")]
+#[native(name = "read", raises(system::stream_failed, system::invalid_format))]
 fn read_method<'gc>(
     cx: Cx<'gc>,
     _stream: Table<'gc>,
@@ -158,7 +158,7 @@ fn read_method<'gc>(
     read(cx, formats)
 }
 
-#[native(name = "lines")]
+#[native(name = "lines", raises(system::invalid_format))]
 fn lines_method<'gc>(
     cx: Cx<'gc>,
     _stream: Table<'gc>,
@@ -167,7 +167,7 @@ fn lines_method<'gc>(
     lines(cx, format)
 }
 
-#[native(name = "write")]
+#[native(name = "write", raises(system::stream_failed))]
 fn write_method<'gc>(
     cx: Cx<'gc>,
     _stream: Table<'gc>,
@@ -176,7 +176,7 @@ fn write_method<'gc>(
     write_to(cx, own_stream(values.args), values).map(|()| values.args.callee().bound(1))
 }
 
-#[native(name = "flush")]
+#[native(name = "flush", raises(system::stream_failed))]
 fn flush_method<'gc>(args: Args<'gc>) -> Result<'gc, Value<'gc>> {
     flush_stream(own_stream(args)).map(|()| args.callee().bound(1))
 }

@@ -69,7 +69,18 @@ fn null_text<'gc>(cx: Cx<'gc>) -> Str<'gc> {
 /// ```nyk
 /// assert(json.encode({ b = { 1, 2.0 }, a = json.null }) == '{"a":null,"b":[1,2.0]}')
 /// ```
-#[native(returns = "string")]
+#[native(
+    returns = "string",
+    raises(
+        data::json_cycle,
+        data::json_depth,
+        data::json_indent,
+        data::json_key,
+        data::json_string,
+        data::json_value,
+        system::wrong_field
+    )
+)]
 fn encode<'gc>(cx: Cx<'gc>, v: Value<'gc>, options: Option<Table<'gc>>) -> Result<'gc, Step<'gc>> {
     Encoder::new(cx, options)?.start(cx, v)
 }
@@ -83,7 +94,7 @@ fn encode<'gc>(cx: Cx<'gc>, v: Value<'gc>, options: Option<Table<'gc>>) -> Resul
 /// local user = json.decode('{"id": 12345678901234567890, "tags": ["a"]}')
 /// assert(user.id == 12345678901234567890 and user.tags[1] == "a")
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(data::invalid_json, system::wrong_field))]
 fn decode<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,

@@ -18,7 +18,7 @@ const MAX_DEPTH: usize = 200_000;
 /// ```nyk
 /// assert(math.min(3, { 2, { 5 } }) == 2)
 /// ```
-#[native(intrinsic = Min, returns = "number")]
+#[native(intrinsic = Min, returns = "number", raises(base::no_numbers, base::arrays_too_deep))]
 pub fn min<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Value<'gc>> {
     plain_extreme(&values, Ordering::Less).map_or_else(|| extreme(cx, &values, Ordering::Less), Ok)
 }
@@ -28,7 +28,7 @@ pub fn min<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Value<'gc>> {
 /// ```nyk
 /// assert(math.max(3, { 2, { 5 } }) == 5)
 /// ```
-#[native(intrinsic = Max, returns = "number")]
+#[native(intrinsic = Max, returns = "number", raises(base::no_numbers, base::arrays_too_deep))]
 pub fn max<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Value<'gc>> {
     plain_extreme(&values, Ordering::Greater)
         .map_or_else(|| extreme(cx, &values, Ordering::Greater), Ok)
@@ -39,7 +39,7 @@ pub fn max<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Value<'gc>> {
 /// ```lua
 /// assert(math.min(3, 2.5) == 2.5)
 /// ```
-#[native(name = "min", intrinsic = Min, returns = "any")]
+#[native(name = "min", intrinsic = Min, returns = "any", raises(base::no_numbers))]
 pub fn lua_min<'gc>(cx: Cx<'gc>, first: Value<'gc>, others: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     lua_extreme(cx, first, others, Ordering::Less)
 }
@@ -49,7 +49,7 @@ pub fn lua_min<'gc>(cx: Cx<'gc>, first: Value<'gc>, others: Rest<'gc>) -> Result
 /// ```lua
 /// assert(math.max(3, 2.5) == 3)
 /// ```
-#[native(name = "max", intrinsic = Max, returns = "any")]
+#[native(name = "max", intrinsic = Max, returns = "any", raises(base::no_numbers))]
 pub fn lua_max<'gc>(cx: Cx<'gc>, first: Value<'gc>, others: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     lua_extreme(cx, first, others, Ordering::Greater)
 }
@@ -59,7 +59,7 @@ pub fn lua_max<'gc>(cx: Cx<'gc>, first: Value<'gc>, others: Rest<'gc>) -> Result
 /// ```nyk
 /// assert(math.clamp(15, 0, 10) == 10)
 /// ```
-#[native(returns = "number")]
+#[native(returns = "number", raises(base::inverted_bounds))]
 pub fn clamp<'gc>(
     n: Numeric<'gc>,
     min: Numeric<'gc>,

@@ -11,7 +11,7 @@ use neyuki_vm::{Dialect, Number, native};
 /// ```nyk
 /// assert(math.sqrt(9) == 3)
 /// ```
-#[native(intrinsic = Sqrt, returns = "float")]
+#[native(intrinsic = Sqrt, returns = "float", raises(base::negative))]
 pub fn sqrt<'gc>(dialect: Dialect, n: f64) -> Result<'gc, f64> {
     Ok(not_negative(dialect, n)?.sqrt())
 }
@@ -51,7 +51,7 @@ pub fn exp(n: f64) -> f64 {
 /// ```nyk
 /// assert(math.log(8, 2) == 3 and math.log(1) == 0)
 /// ```
-#[native(returns = "float")]
+#[native(returns = "float", raises(base::negative, base::invalid_log_base))]
 pub fn log<'gc>(dialect: Dialect, n: f64, base: Option<f64>) -> Result<'gc, f64> {
     let n = not_negative(dialect, n)?;
     match base {
@@ -68,7 +68,7 @@ pub fn log<'gc>(dialect: Dialect, n: f64, base: Option<f64>) -> Result<'gc, f64>
 /// ```nyk
 /// assert(math.log2(1024) == 10)
 /// ```
-#[native(returns = "float")]
+#[native(returns = "float", raises(base::negative))]
 pub fn log2<'gc>(dialect: Dialect, n: f64) -> Result<'gc, f64> {
     log(dialect, n, Some(2.0))
 }
@@ -78,7 +78,7 @@ pub fn log2<'gc>(dialect: Dialect, n: f64) -> Result<'gc, f64> {
 /// ```nyk
 /// assert(math.log10(1000) == 3)
 /// ```
-#[native(returns = "float")]
+#[native(returns = "float", raises(base::negative))]
 pub fn log10<'gc>(dialect: Dialect, n: f64) -> Result<'gc, f64> {
     log(dialect, n, Some(10.0))
 }
@@ -148,7 +148,7 @@ pub fn tanh(n: f64) -> f64 {
 /// ```nyk
 /// assert(math.asin(1) == math.pi / 2)
 /// ```
-#[native(returns = "float")]
+#[native(returns = "float", raises(base::outside_unit_range))]
 pub fn asin<'gc>(dialect: Dialect, n: f64) -> Result<'gc, f64> {
     Ok(in_unit_range(dialect, n)?.asin())
 }
@@ -158,7 +158,7 @@ pub fn asin<'gc>(dialect: Dialect, n: f64) -> Result<'gc, f64> {
 /// ```nyk
 /// assert(math.acos(-1) == math.pi)
 /// ```
-#[native(returns = "float")]
+#[native(returns = "float", raises(base::outside_unit_range))]
 pub fn acos<'gc>(dialect: Dialect, n: f64) -> Result<'gc, f64> {
     Ok(in_unit_range(dialect, n)?.acos())
 }
@@ -219,7 +219,7 @@ pub fn lerp(a: f64, b: f64, t: f64) -> f64 {
 /// ```nyk
 /// assert(math.map(5, 0, 10, 100, 200) == 150)
 /// ```
-#[native(returns = "float")]
+#[native(returns = "float", raises(base::flat_range))]
 pub fn map<'gc>(n: f64, in_min: f64, in_max: f64, out_min: f64, out_max: f64) -> Result<'gc, f64> {
     if in_min == in_max {
         return Err(base::flat_range().into());

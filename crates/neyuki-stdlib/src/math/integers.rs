@@ -30,7 +30,7 @@ impl<'gc> Argument<'gc> for Numeric<'gc> {
 /// ```nyk
 /// assert(math.floor(-2.5) == -3)
 /// ```
-#[native(intrinsic = Floor, returns = "int")]
+#[native(intrinsic = Floor, returns = "int", raises(base::not_finite))]
 pub fn floor<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, Value<'gc>> {
     whole(cx, args, n, f64::floor)
 }
@@ -40,7 +40,7 @@ pub fn floor<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, 
 /// ```nyk
 /// assert(math.ceil(2.1) == 3)
 /// ```
-#[native(returns = "int")]
+#[native(returns = "int", raises(base::not_finite))]
 pub fn ceil<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, Value<'gc>> {
     whole(cx, args, n, f64::ceil)
 }
@@ -50,7 +50,7 @@ pub fn ceil<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, V
 /// ```nyk
 /// assert(math.trunc(-2.7) == -2)
 /// ```
-#[native(returns = "int")]
+#[native(returns = "int", raises(base::not_finite))]
 pub fn trunc<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, Value<'gc>> {
     whole(cx, args, n, |float| float)
 }
@@ -60,7 +60,7 @@ pub fn trunc<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, 
 /// ```nyk
 /// assert(math.round(2.5) == 3 and math.round(-2.5) == -3)
 /// ```
-#[native(returns = "int")]
+#[native(returns = "int", raises(base::not_finite))]
 pub fn round<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, Value<'gc>> {
     whole(cx, args, n, f64::round)
 }
@@ -116,7 +116,7 @@ pub fn sign<'gc>(n: Numeric<'gc>) -> Value<'gc> {
 /// ```nyk
 /// assert(math.fmod(-7, 3) == -1)
 /// ```
-#[native(returns = "number")]
+#[native(returns = "number", raises(base::zero_divisor))]
 pub fn fmod<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

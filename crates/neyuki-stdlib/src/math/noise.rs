@@ -12,7 +12,7 @@ use super::floats::lerp;
 /// ```nyk
 /// assert(math.noise(0.5, 0.25, 0.125) == -0.08358576893806458)
 /// ```
-#[native(returns = "float")]
+#[native(returns = "float", raises(base::not_finite))]
 pub fn noise<'gc>(x: f64, y: Option<f64>, z: Option<f64>) -> Result<'gc, f64> {
     let (x, y, z) =
         (Axis::at(x, "x")?, Axis::at(y.unwrap_or(0.0), "y")?, Axis::at(z.unwrap_or(0.0), "z")?);

@@ -18,7 +18,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 /// local roll = math.random(6)
 /// assert(roll >= 1 and roll <= 6)
 /// ```
-#[native(returns = "number")]
+#[native(returns = "number", raises(base::empty_interval))]
 pub fn random<'gc>(
     cx: Cx<'gc>,
     m: Option<Bound<'gc>>,
@@ -43,7 +43,7 @@ pub fn random<'gc>(
 /// ```lua
 /// assert(math.type(math.random(0)) == "integer")
 /// ```
-#[native(name = "random", returns = "number")]
+#[native(name = "random", returns = "number", raises(base::empty_interval, base::random_arguments))]
 pub fn lua_random<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

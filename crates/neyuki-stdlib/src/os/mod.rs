@@ -62,7 +62,7 @@ fn arguments<'gc>(cx: Cx<'gc>) -> Result<'gc, Table<'gc>> {
 /// ```nyk
 /// os.sleep(0.001)
 /// ```
-#[native]
+#[native(raises(system::endless_sleep))]
 fn sleep<'gc>(cx: Cx<'gc>, args: Args<'gc>, seconds: Seconds) -> Result<'gc, ()> {
     if args.at(0).as_float() == Some(f64::INFINITY) {
         return Err(Fault::argument(0, system::endless_sleep()));
@@ -154,7 +154,7 @@ fn succeeded<'gc>(outcome: io::Result<()>) -> Attempt<'gc, Step<'gc>> {
 /// ```nyk
 /// assert(os.remove(os.tmpname()))
 /// ```
-#[native(returns = "boolean")]
+#[native(returns = "boolean", raises(system::cannot))]
 fn remove<'gc>(cx: Cx<'gc>, dialect: Dialect, filename: Str<'gc>) -> Result<'gc, Step<'gc>> {
     let removed = crate::fs::remove_entry(&to_path(filename), false);
     let word = |reason| system::cannot("remove", filename.to_text(), reason);
@@ -167,7 +167,7 @@ fn remove<'gc>(cx: Cx<'gc>, dialect: Dialect, filename: Str<'gc>) -> Result<'gc,
 /// local old, new = os.tmpname(), os.tmpname()
 /// assert(os.rename(old, new) and os.remove(new))
 /// ```
-#[native(returns = "boolean")]
+#[native(returns = "boolean", raises(system::cannot_move))]
 fn rename<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,
@@ -183,7 +183,7 @@ fn rename<'gc>(
 /// ```nyk
 /// os.remove(os.tmpname())
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(system::cannot))]
 fn tmpname<'gc>(cx: Cx<'gc>) -> Result<'gc, Str<'gc>> {
     let file = tempfile::Builder::new().prefix("lua_").disable_cleanup(true).tempfile();
     let word =
@@ -196,7 +196,7 @@ fn tmpname<'gc>(cx: Cx<'gc>) -> Result<'gc, Str<'gc>> {
 /// ```nyk
 /// assert(os.setlocale() == "C" and os.setlocale("fr_FR") == nil)
 /// ```
-#[native(returns = "string?")]
+#[native(returns = "string?", raises(system::unknown_choice))]
 fn setlocale<'gc>(
     cx: Cx<'gc>,
     locale: Option<Str<'gc>>,

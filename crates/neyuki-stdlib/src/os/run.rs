@@ -30,7 +30,7 @@ const CHUNK: usize = 64 << 10;
 /// local result = os.run("sort", { stdin = "b\na\n", timeout = 10 })
 /// assert(result.ok and result.stdout:sub(1, 1) == "a")
 /// ```
-#[native(returns = "table")]
+#[native(returns = "table", raises(system::cannot, system::empty_command, system::wrong_field))]
 pub fn run<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

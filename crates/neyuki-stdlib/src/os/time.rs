@@ -56,7 +56,15 @@ fn processor_clock() -> f64 {
 /// local function noon(month, day) return os.time({ year = 2024, month = month, day = day }) end
 /// assert(noon(1, 32) == noon(2, 1))
 /// ```
-#[native(returns = "int")]
+#[native(
+    returns = "int",
+    raises(
+        system::date_field_missing,
+        system::date_field_range,
+        system::date_field_type,
+        system::date_range
+    )
+)]
 fn time<'gc>(cx: Cx<'gc>, dialect: Dialect, t: Option<Table<'gc>>) -> Result<'gc, i64> {
     let Some(table) = t else {
         return Ok(UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed()));
@@ -145,7 +153,7 @@ fn field_values<'gc>(cx: Cx<'gc>, moment: &Moment) -> [Value<'gc>; 9] {
 /// assert(os.date("!%Y-%m-%d %H:%M", 86400) == "1970-01-02 00:00")
 /// assert(os.date("!*t", 0).wday == 5)
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::date_code, system::date_range))]
 fn date<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -19,7 +19,7 @@ use crate::system;
 /// package.preload.answer = function() return 42 end
 /// assert(require("answer") == 42)
 /// ```
-#[native(returns = "(any, any)")]
+#[native(returns = "(any, any)", raises(base::module_not_found, base::invalid_package_field))]
 pub fn require<'gc>(cx: Cx<'gc>, args: Args<'gc>, name: Str<'gc>) -> Result<'gc, Step<'gc>> {
     let module = loaded_modules(cx)?.get(cx, name);
     if module.is_truthy() {
@@ -105,7 +105,7 @@ fn offer<'gc>(
 }
 
 /// The searcher of `package.path`.
-#[native(name = "searcher")]
+#[native(name = "searcher", raises(base::broken_module, base::invalid_package_field))]
 pub fn search_lua<'gc>(cx: Cx<'gc>, args: Args<'gc>, name: Str<'gc>) -> Result<'gc, Step<'gc>> {
     let file = match path::find(cx, args, name, "path")? {
         Some(Ok(file)) => file,
@@ -117,7 +117,7 @@ pub fn search_lua<'gc>(cx: Cx<'gc>, args: Args<'gc>, name: Str<'gc>) -> Result<'
 }
 
 /// The searcher of `package.cpath`, which can only explain that what it finds will not load.
-#[native(name = "searcher")]
+#[native(name = "searcher", raises(base::broken_module, base::invalid_package_field))]
 pub fn search_c<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -41,7 +41,7 @@ const LITERAL_ENDINGS: [&str; 5] = [".nyk", ".nykb", "/init.nyk", "/mod.nyk", "/
 /// ```nyk
 /// assert(require("@neyuki/math") == math)
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(base::module_not_found, base::path_traversal))]
 pub fn require<'gc>(cx: Cx<'gc>, args: Args<'gc>, name: Str<'gc>) -> Result<'gc, Step<'gc>> {
     if let Some(library) = library(cx, name.strip_prefix(BUNDLE_PREFIX).unwrap_or(&name))? {
         return Ok(Step::value(library));

@@ -43,7 +43,7 @@ pub(super) fn sub<'gc>(
 /// ```nyk
 /// assert(string.byte("abc", -1) == 99)
 /// ```
-#[native(returns = "...int", intrinsic = Byte)]
+#[native(returns = "...int", intrinsic = Byte, raises(string::slice_too_long))]
 pub(super) fn byte<'gc>(
     cx: Cx<'gc>,
     s: Str<'gc>,
@@ -65,7 +65,7 @@ pub(super) fn byte<'gc>(
 /// ```nyk
 /// assert(string.char(104, 105) == "hi")
 /// ```
-#[native(name = "char", returns = "string")]
+#[native(name = "char", returns = "string", raises(string::code_out_of_range))]
 pub(super) fn from_bytes<'gc>(cx: Cx<'gc>, bytes: Rest<'gc>) -> Result<'gc, Str<'gc>> {
     let byte_at = |index| {
         let code: Clamped = bytes.args.check(cx, index, "byte")?;

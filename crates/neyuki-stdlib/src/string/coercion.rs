@@ -12,7 +12,7 @@ macro_rules! operators {
 
         $(
             /// Applies the operator to numbers and to strings that read as numbers.
-            #[native(name = $name)]
+            #[native(name = $name, raises(string::cannot_coerce))]
             fn $function<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
                 apply(cx, args, BinaryOp::$op, Metamethod::$op)
             }
@@ -31,7 +31,7 @@ operators! {
 }
 
 /// Negates a string that reads as a number.
-#[native(name = "__unm")]
+#[native(name = "__unm", raises(string::cannot_coerce))]
 fn negate<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
     let Some(operand) = number(cx, args.at(0)) else { return defer(cx, args, Metamethod::Neg) };
     Ok(Step::value(cx.number(unary(UnaryOp::Neg, &operand, cx.number_rules(Dialect::Lua))?)))

@@ -10,7 +10,7 @@ use neyuki_vm::{Closure, Cx, Str, Value, native};
 /// local double = load(string.dump(function(n) return n * 2 end))
 /// assert(double(21) == 42)
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(string::cannot_dump))]
 pub(super) fn dump<'gc>(
     cx: Cx<'gc>,
     f: Function<'gc>,

@@ -24,7 +24,7 @@ const CANDIDATES: usize = 6;
 /// local first, last, digits = string.find("size=12px", "(%d+)px")
 /// assert(first == 6 and last == 9 and digits == "12")
 /// ```
-#[native(returns = "(int?, int?, ...any)")]
+#[native(returns = "(int?, int?, ...any)", raises(pattern))]
 pub(super) fn find<'gc>(
     cx: Cx<'gc>,
     s: Str<'gc>,
@@ -74,7 +74,7 @@ fn bounds<'gc>(found: &Range<usize>) -> [Value<'gc>; 2] {
 /// ```nyk
 /// assert(string.match("size=12px", "%d+") == "12")
 /// ```
-#[native(name = "match", returns = "...any")]
+#[native(name = "match", returns = "...any", raises(pattern))]
 pub(super) fn first_match<'gc>(
     cx: Cx<'gc>,
     s: Str<'gc>,
@@ -110,7 +110,7 @@ pub(super) fn gmatch<'gc>(
 }
 
 /// The iterator of `gmatch`, which carries the subject, the pattern and the scan.
-#[native(name = "gmatch iterator")]
+#[native(name = "gmatch iterator", raises(pattern))]
 fn next_match<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
     let iterator = args.callee();
     let [subject, text] =

@@ -26,7 +26,15 @@ use super::search::{Scan, Search};
 /// assert(string.gsub("2024-05", "(%d+)-(%d+)", "%2/%1") == "05/2024")
 /// assert(string.gsub("$a $b", "%$(%a)", { a = 1 }) == "1 $b")
 /// ```
-#[native(returns = "(string, int)")]
+#[native(
+    returns = "(string, int)",
+    raises(
+        pattern,
+        string::invalid_replacement,
+        string::invalid_replacement_escape,
+        string::invalid_replacement_value
+    )
+)]
 pub(super) fn gsub<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,

@@ -16,7 +16,7 @@ use crate::job::{Job, Progress};
 /// table.insert(t, 1, "a")
 /// assert(table.concat(t) == "abc")
 /// ```
-#[native(intrinsic = Insert)]
+#[native(intrinsic = Insert, raises(base::length_not_integer, base::insert_arguments, base::position_out_of_bounds))]
 pub fn insert<'gc>(cx: Cx<'gc>, _t: List<'gc>, values: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     with_length(cx, values.args, |cx, args, results| {
         let end = length_in(cx, args, results)?.wrapping_add(1);
@@ -43,7 +43,7 @@ pub fn insert<'gc>(cx: Cx<'gc>, _t: List<'gc>, values: Rest<'gc>) -> Result<'gc,
 /// local t = { "a", "b", "c" }
 /// assert(table.remove(t, 1) == "a" and table.remove(t) == "c" and #t == 1)
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(base::length_not_integer, base::position_out_of_bounds))]
 pub fn remove<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -90,7 +90,7 @@ fn position_up_to<'gc>(position: i64, end: i64) -> Result<'gc, i64> {
 /// ```nyk
 /// assert(table.concat(table.move({ 1, 2, 3 }, 1, 2, 2)) == "112")
 /// ```
-#[native(returns = "table")]
+#[native(returns = "table", raises(base::move_too_long, base::move_wraps))]
 pub fn r#move<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -24,7 +24,7 @@ pub fn pack<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Table<'gc>> {
 /// local second, third = table.unpack({ "a", "b", "c" }, 2)
 /// assert(second .. third == "bc")
 /// ```
-#[native(returns = "...any")]
+#[native(returns = "...any", raises(base::unpack_too_long))]
 pub fn unpack<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -40,7 +40,11 @@ pub fn unpack<'gc>(
 /// ```lua
 /// assert(select("#", table.unpack({}, 1, 3)) == 3)
 /// ```
-#[native(name = "unpack", returns = "...any")]
+#[native(
+    name = "unpack",
+    returns = "...any",
+    raises(base::length_not_integer, base::unpack_too_long)
+)]
 pub fn lua_unpack<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -89,7 +93,7 @@ fn unpack_range<'gc>(
 /// ```nyk
 /// assert(table.concat({ 1, "two", 3.5 }, ", ") == "1, two, 3.5")
 /// ```
-#[native(returns = "string")]
+#[native(returns = "string", raises(base::length_not_integer, base::invalid_concat_item))]
 pub fn concat<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -23,7 +23,12 @@ const UNINTERRUPTED: usize = 1 << 20;
 /// table.sort(words, function(a, b) return #a < #b end)
 /// assert(table.concat(words, " ") == "fig pear plum")
 /// ```
-#[native]
+#[native(raises(
+    base::length_not_integer,
+    base::sort_too_long,
+    base::cannot_compare,
+    base::invalid_order
+))]
 pub fn sort<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

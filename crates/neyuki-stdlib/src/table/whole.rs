@@ -84,7 +84,7 @@ pub fn length<'gc>(cx: Cx<'gc>, t: Table<'gc>) -> usize {
 /// ```nyk
 /// assert(table.concat(table.create(3, 0)) == "000")
 /// ```
-#[native(returns = "table")]
+#[native(returns = "table", raises(base::negative))]
 pub fn create<'gc>(cx: Cx<'gc>, n: i64, v: Option<Value<'gc>>) -> Result<'gc, Table<'gc>> {
     let count = usize::try_from(n).map_err(|_| Fault::argument(0, base::negative("n")))?;
     Table::filled(cx, count, v.into())

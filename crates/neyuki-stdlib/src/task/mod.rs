@@ -163,7 +163,7 @@ fn wait<'gc>(cx: Cx<'gc>, seconds: Option<Seconds>) -> Result<'gc, Step<'gc>> {
 /// local ended, result = task.join(worker, 5)
 /// assert(ended and result == "done")
 /// ```
-#[native(returns = "any")]
+#[native(returns = "any", raises(system::endless_join))]
 fn join<'gc>(cx: Cx<'gc>, thread: Thread<'gc>, timeout: Option<Seconds>) -> Result<'gc, Step<'gc>> {
     let (waiter, deadline) = (cx.running_thread(), timeout.map(Seconds::deadline));
     if is_dead(thread) {

@@ -17,7 +17,7 @@ use crate::string::characters;
 /// ```nyk
 /// assert(utf8.char(0x6E, 0xE9) == "né")
 /// ```
-#[native(name = "char", returns = "string")]
+#[native(name = "char", returns = "string", raises(string::code_out_of_range))]
 pub(super) fn from_codes<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,
@@ -39,7 +39,14 @@ pub(super) fn from_codes<'gc>(
 /// ```nyk
 /// assert(utf8.len("né") == 2 and utf8.len("n\xff") == nil)
 /// ```
-#[native(returns = "(int?, int?)")]
+#[native(
+    returns = "(int?, int?)",
+    raises(
+        string::start_out_of_bounds,
+        string::end_out_of_bounds,
+        string::starts_inside_character
+    )
+)]
 pub(super) fn len<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -79,7 +86,16 @@ pub(super) fn len<'gc>(
 /// ```nyk
 /// assert(utf8.codepoint("né", 2) == 0xE9)
 /// ```
-#[native(returns = "...int")]
+#[native(
+    returns = "...int",
+    raises(
+        string::invalid_utf8,
+        string::out_of_bounds,
+        string::start_out_of_bounds,
+        string::starts_inside_character,
+        string::slice_too_long
+    )
+)]
 pub(super) fn codepoint<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -117,7 +133,7 @@ pub(super) fn codepoint<'gc>(
 /// ```nyk
 /// assert(utf8.offset("éa", 2) == 3 and utf8.offset("aé", -1) == 2)
 /// ```
-#[native(returns = "int?")]
+#[native(returns = "int?", raises(string::position_out_of_bounds, string::starts_inside_character))]
 pub(super) fn offset<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,

@@ -20,7 +20,7 @@ const IS_LAX: usize = 2;
 /// for position, code in utf8.codes("né") do last = `{position}:{code}` end
 /// assert(last == "2:233")
 /// ```
-#[native(returns = "(function, string, int)")]
+#[native(returns = "(function, string, int)", raises(string::invalid_utf8))]
 pub(super) fn codes<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -35,7 +35,7 @@ pub(super) fn codes<'gc>(
 }
 
 /// The iterator of `codes`. Given a string and the previous position it is stateless, as in Lua.
-#[native(name = "codes iterator")]
+#[native(name = "codes iterator", raises(string::invalid_utf8))]
 fn next_code<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
     let iterator = args.callee();
     let (text, previous) = match args.at(0).as_string() {

@@ -27,7 +27,19 @@ use template::{Conversion, Directive, Modifiers};
 /// ```nyk
 /// assert(string.format("%-4s|%05.1f|%x", "é", 3.14159, 255) == "é   |003.1|ff")
 /// ```
-#[native(returns = "string")]
+#[native(
+    returns = "string",
+    raises(
+        string::invalid_conversion,
+        string::invalid_specification,
+        string::specification_too_long,
+        string::quote_with_modifiers,
+        string::missing_format_value,
+        string::no_literal_form,
+        string::contains_zeros,
+        string::code_out_of_range
+    )
+)]
 pub(super) fn format<'gc>(cx: Cx<'gc>, fmt: Str<'gc>, values: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     let args = values.args;
     let template = Workspace::of(cx).template(cx, fmt, args.dialect());

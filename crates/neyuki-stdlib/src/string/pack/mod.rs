@@ -17,7 +17,22 @@ use layout::{Field, Kind, Layout};
 /// ```nyk
 /// assert(string.pack(">I2 z", 258, "a") == "\1\2a\0")
 /// ```
-#[native(returns = "string")]
+#[native(
+    returns = "string",
+    raises(
+        string::invalid_option,
+        string::size_out_of_limits,
+        string::missing_size,
+        string::invalid_alignment,
+        string::invalid_alignment_option,
+        string::layout_too_large,
+        string::integer_overflow,
+        string::unsigned_overflow,
+        string::length_overflow,
+        string::longer_than_field,
+        string::contains_zeros
+    )
+)]
 pub(super) fn pack<'gc>(cx: Cx<'gc>, format: Str<'gc>, values: Rest<'gc>) -> Result<'gc, Str<'gc>> {
     let Rest { args, start: mut index } = values;
     let mut layout = Layout::new(cx, format, args.dialect());
@@ -44,7 +59,21 @@ pub(super) fn pack<'gc>(cx: Cx<'gc>, format: Str<'gc>, values: Rest<'gc>) -> Res
 /// local number, text, after = string.unpack(">I2 z", "\1\2a\0")
 /// assert(number == 258 and text == "a" and after == 5)
 /// ```
-#[native(returns = "...any")]
+#[native(
+    returns = "...any",
+    raises(
+        string::invalid_option,
+        string::size_out_of_limits,
+        string::missing_size,
+        string::invalid_alignment,
+        string::invalid_alignment_option,
+        string::start_outside_data,
+        string::data_too_short,
+        string::unterminated_field,
+        string::wider_than_lua,
+        string::too_many_results
+    )
+)]
 pub(super) fn unpack<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,
@@ -72,7 +101,18 @@ pub(super) fn unpack<'gc>(
 /// ```nyk
 /// assert(string.packsize("!4 b i4") == 8)
 /// ```
-#[native(returns = "int")]
+#[native(
+    returns = "int",
+    raises(
+        string::invalid_option,
+        string::size_out_of_limits,
+        string::missing_size,
+        string::invalid_alignment,
+        string::invalid_alignment_option,
+        string::layout_too_large,
+        string::variable_length
+    )
+)]
 pub(super) fn packsize<'gc>(cx: Cx<'gc>, dialect: Dialect, format: Str<'gc>) -> Result<'gc, usize> {
     let mut layout = Layout::new(cx, format, dialect);
     let mut size = 0;
