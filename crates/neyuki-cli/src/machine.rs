@@ -136,7 +136,11 @@ impl Machine {
     /// Ends a program that came to `result`. Lua runs its finalizers now, unless it was stopped.
     pub fn conclude(&self, result: Result, dialect: Dialect) -> Result {
         if dialect.is_lua() && !matches!(result, Err(Exit::Status(_))) {
-            let outcome = self.perform(|cx| Ok(cx.call(cx.builtin(Builtin::FinalizeAll), &[])))?;
+            let outcome = self.perform(|cx| {
+                // As in Lua, nothing more is collected: the process is about to free it all.
+                cx.set_collector_running(false);
+                Ok(cx.call(cx.builtin(Builtin::FinalizeAll), &[]))
+            })?;
             if let Err(error) = outcome {
                 return Err(self.report(&error, &Source::inline(b"", dialect)));
             }

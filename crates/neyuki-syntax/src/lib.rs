@@ -29,6 +29,8 @@ pub use token::{Token, TokenKind};
 pub use types::parse_type;
 pub use visit::Visitor;
 
+use crate::resolver::Resolved;
+
 /// Parses `source` and resolves its names. There is always a tree, even if there are errors.
 pub fn parse<'a>(arena: &'a Arena, source: &'a [u8], dialect: Dialect) -> Chunk<'a> {
     if source.len() >= u32::MAX as usize {
@@ -38,7 +40,8 @@ pub fn parse<'a>(arena: &'a Arena, source: &'a [u8], dialect: Dialect) -> Chunk<
     }
     let lines = LineIndex::new(source);
     let mut parsed = parser::parse(arena, source, dialect, &lines);
-    let (variables, mut problems) = resolver::resolve(&mut parsed, source, dialect, &lines);
+    let Resolved { variables, unknown_globals, mut problems } =
+        resolver::resolve(&mut parsed, source, dialect, &lines);
     // Past the first place where the parser lost its way, scopes and loops are guesses.
     if let Some(first) = parsed.problems.first() {
         problems.retain(|problem| problem.noticed_at < first.noticed_at);
@@ -53,6 +56,8 @@ pub fn parse<'a>(arena: &'a Arena, source: &'a [u8], dialect: Dialect) -> Chunk<
         names: parsed.names,
         variables,
         declared_globals: parsed.globals,
+        unknown_globals,
+        has_annotations: parsed.has_annotations,
         lines,
         errors,
     }
@@ -73,6 +78,10 @@ pub struct Chunk<'a> {
     pub variables: Variables,
     /// The names that `global` statements declare, anywhere in the text.
     pub declared_globals: Vec<Symbol>,
+    /// The words that some name binds to a global of [`GlobalKind::Unknown`], perhaps among others.
+    pub unknown_globals: Vec<Symbol>,
+    /// Whether the text has a type annotation.
+    pub has_annotations: bool,
     /// The line of each offset.
     pub lines: LineIndex,
     /// The syntax errors, the one that Lua would report first. Only a chunk with none may run.

@@ -1,7 +1,11 @@
 //! Interned words.
 
+use std::num::NonZeroUsize;
+
 use foldhash::fast::RandomState;
-use lasso::{Key, Rodeo, Spur};
+use lasso::{Capacity, Key, Rodeo, Spur};
+
+use crate::lexer::is_word_byte;
 
 /// A word of one chunk. Equal words have equal symbols.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,28 +25,35 @@ pub struct Names {
     words: Rodeo<Spur, RandomState>,
     /// Short words met lately, each packed into an integer. Most words are found here, with one
     /// multiplication and one comparison.
-    recent: Box<[Option<(u64, Symbol)>; 1 << RECENT_BITS]>,
+    recent: Box<[Option<(u64, Symbol)>]>,
 }
 
-const RECENT_BITS: u32 = 8;
+const MAX_RECENT: usize = 1024;
+/// Tables start with room for one word in so many bytes of source.
+const BYTES_PER_WORD: usize = 16;
 /// 2^64 divided by the golden ratio, which spreads keys over the top bits of a product.
 const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
 
 impl Names {
-    pub(crate) fn new() -> Self {
-        let words = Rodeo::with_hasher(RandomState::default());
-        Self { words, recent: Box::new([None; 1 << RECENT_BITS]) }
+    /// The tables for a source of `length` bytes.
+    pub(crate) fn new(length: usize) -> Self {
+        let expected = (length / BYTES_PER_WORD).clamp(2, MAX_RECENT).next_power_of_two();
+        let bytes = NonZeroUsize::MIN.saturating_add(8 * expected);
+        let words =
+            Rodeo::with_capacity_and_hasher(Capacity::new(expected, bytes), RandomState::default());
+        Self { words, recent: vec![None; expected].into() }
     }
 
     /// Interns the word in the first `length` bytes of `text`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn intern_prefix(&mut self, text: &[u8], length: usize) -> Symbol {
         let (Some(&bytes), 1..=8) = (text.first_chunk(), length) else {
             return self.intern(&text[..length]);
         };
         // No word holds a zero byte, so the padding keeps words of different lengths apart.
         let packed = u64::from_le_bytes(bytes) << (64 - 8 * length);
-        let slot = (packed.swap_bytes().wrapping_mul(SPREAD) >> (64 - RECENT_BITS)) as usize;
+        let slot = (packed.swap_bytes().wrapping_mul(SPREAD) >> (64 - MAX_RECENT.ilog2())) as usize
+            & (self.recent.len() - 1);
         match self.recent[slot] {
             Some((word, symbol)) if word == packed => symbol,
             _ => {
@@ -66,6 +77,12 @@ impl Names {
     /// The symbol of `word`, if the chunk uses that word.
     pub fn find(&self, word: &str) -> Option<Symbol> {
         self.words.get(word).map(Symbol)
+    }
+
+    /// As [`find`](Self::find), for any bytes.
+    pub fn find_bytes(&self, text: &[u8]) -> Option<Symbol> {
+        let may_be_word = text.iter().all(|byte| is_word_byte(*byte));
+        self.find(may_be_word.then(|| str::from_utf8(text).ok())??)
     }
 
     /// How many different words there are.

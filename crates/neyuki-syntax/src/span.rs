@@ -75,6 +75,12 @@ impl LineIndex {
         Position { line, column: offset - self.starts[line as usize - 1] + 1 }
     }
 
+    /// The offsets on `line`, which must exist. The last line has no end.
+    #[inline]
+    pub fn extent(&self, line: u32) -> Range<u32> {
+        self.starts[line as usize - 1]..self.starts.get(line as usize).copied().unwrap_or(u32::MAX)
+    }
+
     /// The offset at which `line` starts, if the source has such a line.
     pub fn line_start(&self, line: u32) -> Option<u32> {
         self.starts.get(line.checked_sub(1)? as usize).copied()

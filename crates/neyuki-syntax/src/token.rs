@@ -25,6 +25,8 @@ macro_rules! token_kinds {
             $($(#[doc = $doc])+ $other,)*
         }
 
+        const KEYWORDS: &[(&str, TokenKind)] = &[$(($word, TokenKind::$keyword)),*];
+
         impl TokenKind {
             /// Whether this is a name or a reserved word.
             #[inline]
@@ -88,37 +90,47 @@ token_kinds! {
     }
 }
 
+/// The keywords by [`keyword_slot`], each as the number that its bytes make.
+static PACKED_KEYWORDS: [(u64, TokenKind); 64] = {
+    let (mut table, mut index) = ([(0, TokenKind::Name); 64], 0);
+    while index < KEYWORDS.len() {
+        let (word, kind) = KEYWORDS[index];
+        let packed = pack_slowly(word.as_bytes());
+        assert!(table[keyword_slot(packed)].0 == 0, "the multiplier must keep keywords apart");
+        table[keyword_slot(packed)] = (packed, kind);
+        index += 1;
+    }
+    table
+};
+
+#[inline(always)]
+const fn keyword_slot(packed: u64) -> usize {
+    (packed.wrapping_mul(0xD69A_C5D6_4371_573F) >> 58) as usize
+}
+
+#[inline(always)]
+const fn pack_slowly(mut word: &[u8]) -> u64 {
+    let mut packed = 0;
+    while let [rest @ .., last] = word {
+        (packed, word) = (packed << 8 | *last as u64, rest);
+    }
+    packed
+}
+
 impl TokenKind {
-    /// The kind of `word`, if either dialect reserves it.
-    #[inline]
-    pub(crate) fn of_word(word: &[u8], is_lua: bool) -> Self {
-        match word {
-            b"and" => Self::And,
-            b"break" => Self::Break,
-            b"const" if !is_lua => Self::Const,
-            b"continue" if !is_lua => Self::Continue,
-            b"do" => Self::Do,
-            b"else" => Self::Else,
-            b"elseif" => Self::ElseIf,
-            b"end" => Self::End,
-            b"false" => Self::False,
-            b"for" => Self::For,
-            b"function" => Self::Function,
-            b"global" if !is_lua => Self::Global,
-            b"goto" if is_lua => Self::Goto,
-            b"if" => Self::If,
-            b"in" => Self::In,
-            b"local" => Self::Local,
-            b"nil" => Self::Nil,
-            b"not" => Self::Not,
-            b"or" => Self::Or,
-            b"repeat" => Self::Repeat,
-            b"return" => Self::Return,
-            b"then" => Self::Then,
-            b"true" => Self::True,
-            b"until" => Self::Until,
-            b"while" => Self::While,
-            _ => Self::Name,
+    /// The kind of the word in the first `length` bytes of `text`.
+    #[inline(always)]
+    pub(crate) fn of_word(text: &[u8], length: usize, is_lua: bool) -> Self {
+        let packed = match (text.first_chunk(), length) {
+            (_, 0 | 9..) => return Self::Name,
+            (Some(bytes), _) => u64::from_le_bytes(*bytes) & u64::MAX >> (64 - 8 * length),
+            (None, _) => pack_slowly(text.get(..length).unwrap_or_default()),
+        };
+        match PACKED_KEYWORDS[keyword_slot(packed)] {
+            (keyword, _) if keyword != packed => Self::Name,
+            (_, Self::Const | Self::Continue | Self::Global) if is_lua => Self::Name,
+            (_, Self::Goto) if !is_lua => Self::Name,
+            (_, kind) => kind,
         }
     }
 

@@ -64,14 +64,14 @@ pub enum Constant {
     /// A number.
     Number(Number),
     /// A string.
-    String(Box<[u8]>),
+    String(Arc<[u8]>),
 }
 
 /// An outer variable that a function uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UpvalueInfo {
     /// The variable's name; `(no name)` if the function was stripped.
-    pub name: Box<str>,
+    pub name: Arc<str>,
     /// Where the enclosing function has its cell. It means nothing in a program's main function.
     pub from: Capture,
     /// Whether the source assigns the variable somewhere after its initialisation.

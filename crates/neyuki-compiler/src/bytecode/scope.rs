@@ -6,6 +6,7 @@
 //! time in proportion to its answer.
 
 use std::iter;
+use std::sync::Arc;
 
 use super::{Function, Reg};
 
@@ -124,7 +125,7 @@ impl Slot {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Role {
     /// A named variable. A captured one is a cell from the instruction `cell_from` on.
-    Variable { name: Box<str>, cell_from: Option<u32> },
+    Variable { name: Arc<str>, cell_from: Option<u32> },
     /// The hidden state of a loop or a `match`.
     State,
     /// A value that waits for a call to return.

@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
     fn function(&mut self, children: Box<[Arc<Function>]>) -> Option<Function> {
         let mut function = Function {
             children,
-            name: Some(self.name("")?).filter(|name| !name.is_empty()),
+            name: Some(self.name("")?).filter(|name| !name.is_empty()).map(Into::into),
             params: self.word()?,
             is_variadic: self.word()?,
             frame_size: self.word()?,
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
     }
 
     fn upvalue(&mut self) -> Option<UpvalueInfo> {
-        let name = self.name("(no name)")?;
+        let name = self.name("(no name)")?.into();
         Some(UpvalueInfo { name, from: self.word()?, is_assigned: self.word()? })
     }
 
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
         let (register, below) = (self.word()?, self.word()?);
         let role = match self.word()? {
             role_tag::VARIABLE => {
-                Role::Variable { name: self.name("(temporary)")?, cell_from: self.word()? }
+                Role::Variable { name: self.name("(temporary)")?.into(), cell_from: self.word()? }
             }
             role_tag::STATE => Role::State,
             role_tag::OPERAND => Role::Operand,
@@ -126,10 +126,8 @@ impl<'a> Reader<'a> {
         Some(Site { line, column, scope })
     }
 
-    fn name(&mut self, if_stripped: &str) -> Option<Box<str>> {
-        let name =
-            if self.is_stripped { if_stripped } else { str::from_utf8(self.bytes()?).ok()? };
-        Some(name.into())
+    fn name(&mut self, if_stripped: &'a str) -> Option<&'a str> {
+        if self.is_stripped { Some(if_stripped) } else { str::from_utf8(self.bytes()?).ok() }
     }
 
     fn bytes(&mut self) -> Option<&'a [u8]> {

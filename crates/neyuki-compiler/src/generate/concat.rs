@@ -42,7 +42,7 @@ impl<'a> Generator<'a, '_> {
 
     pub(super) fn interpolation(&mut self, pieces: &[Expr<'a>], span: Span) -> Value {
         match pieces {
-            [] => Value::Constant(self.pool.listed("", span.start)),
+            [] => Value::Constant(self.listed_string(b"", span.start)),
             [text @ Expr { kind: ExprKind::String(_), .. }] => self.expression(text),
             _ => self.concat(pieces.iter(), pieces.len(), span.start, Self::push_piece),
         }

@@ -75,7 +75,7 @@ impl<'a> Generator<'a, '_> {
     /// `cell_from` is where its register starts to hold a cell, if it is captured.
     fn declare_variable(&mut self, id: VariableId, cell_from: u32) {
         let variable = &self.chunk.variables[id];
-        let name = self.text(variable.name).into();
+        let name = self.shared_text(variable.name);
         let role = Role::Variable { name, cell_from: variable.is_captured.then_some(cell_from) };
         self.shared.homes[id.index()].register = self.declare(role).0;
     }
@@ -129,8 +129,12 @@ impl<'a> Generator<'a, '_> {
 
     pub(super) fn function_statement(&mut self, statement: &FunctionStatement<'a>) {
         let FunctionStatement { name, path, function, modifiers, .. } = statement;
-        let mut full_name = String::from(self.text(name.symbol));
-        path.iter().for_each(|word| full_name.extend([".", self.text(word.symbol)]));
+        let (first, fields) =
+            (self.text(name.symbol), path.iter().map(|word| self.text(word.symbol)));
+        let mut full_name =
+            String::with_capacity(fields.clone().fold(first.len(), |sum, it| sum + 1 + it.len()));
+        full_name.push_str(first);
+        fields.for_each(|field| full_name.extend([".", field]));
         match self.new_local(name).filter(|_| statement.declares()) {
             Some(id) => self.local_function(id, statement, full_name),
             None => {

@@ -17,6 +17,7 @@ impl Generator<'_, '_> {
     }
 
     /// Emits `op` at the cursor.
+    #[inline]
     pub(super) fn emit(&mut self, op: Op) {
         self.emit_at(op, self.cursor);
     }
@@ -52,16 +53,26 @@ impl Generator<'_, '_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn emit_with(&mut self, op: Op, position: Position) {
-        let placed = self.sites.len() - std::mem::take(&mut self.unplaced);
-        for site in &mut self.sites[placed..] {
-            (site.line, site.column) = (position.line, position.column);
+        if self.unplaced > 0 {
+            self.place_leading(position);
         }
         self.append(op, position);
     }
 
+    fn place_leading(&mut self, position: Position) {
+        let placed = self.sites.len() - std::mem::take(&mut self.unplaced);
+        for site in &mut self.sites[placed..] {
+            (site.line, site.column) = (position.line, position.column);
+        }
+    }
+
+    #[inline(always)]
     fn append(&mut self, op: Op, Position { line, column }: Position) {
-        self.settle_arrivals();
+        if !self.arriving.is_empty() {
+            self.settle_arrivals();
+        }
         let scope = match op {
             Op::Call { func, .. } | Op::TailCall { func, .. } => self.frame.scope_of_call(func),
             _ => self.frame.level.scope,
@@ -90,9 +101,16 @@ impl Generator<'_, '_> {
         self.position(offset).line
     }
 
+    #[inline(always)]
     fn position(&mut self, offset: u32) -> Position {
-        let position = self.chunk.lines.position_near(offset, self.line_hint);
-        self.line_hint = position.line;
-        position
+        if !self.line_extent.contains(&offset) {
+            self.move_to_line_of(offset);
+        }
+        Position { line: self.line_hint, column: offset - self.line_extent.start + 1 }
+    }
+
+    fn move_to_line_of(&mut self, offset: u32) {
+        self.line_hint = self.chunk.lines.position_near(offset, self.line_hint).line;
+        self.line_extent = self.chunk.lines.extent(self.line_hint);
     }
 }

@@ -38,10 +38,10 @@ impl<'a> Generator<'a, '_> {
         let at = variant.name.span.start;
         let line = self.line(at);
         let full_name = [self.text(name.symbol), self.text(variant.name.symbol)].join(".");
-        let mut inner = Generator::new(self.chunk, self.shared, None, line);
+        let mut inner = Generator::new(self.chunk, self.shared, None, line, self.depth + 1);
         inner.cursor = at;
         for field in variant.fields {
-            let name = inner.text(field.symbol).into();
+            let name = inner.shared_text(field.symbol);
             inner.declare(Role::Variable { name, cell_from: None });
         }
         let params = inner.next_local().0;

@@ -11,6 +11,21 @@ use crate::bytecode::{Count, Op, Reg};
 impl<'a> Generator<'a, '_> {
     /// Compiles `expr` to one value, takes no register, and leaves the cursor at its end.
     pub(super) fn expression(&mut self, expr: &Expr<'a>) -> Value {
+        let value = match &expr.kind {
+            ExprKind::Name(name) => {
+                let place = self.name(name);
+                self.load(place)
+            }
+            ExprKind::String(bytes) => Value::Constant(self.listed_string(bytes, expr.span.start)),
+            ExprKind::Number(_) => self.folded(expr).unwrap_or_else(|| self.nil()),
+            _ => self.compound(expr),
+        };
+        self.cursor = last(expr.span);
+        value
+    }
+
+    /// As [`expression`](Self::expression), but for the cursor.
+    fn compound(&mut self, expr: &Expr<'a>) -> Value {
         let mark = self.top();
         let value = match &expr.kind {
             ExprKind::Suffixed(suffixed) => self.suffixed(&suffixed.base, suffixed.suffixes),
@@ -20,29 +35,14 @@ impl<'a> Generator<'a, '_> {
             ExprKind::Table(fields) => self.table(fields, expr.span),
             ExprKind::Function(function) => self.closure(function, None),
             ExprKind::Interpolated(pieces) => self.interpolation(pieces, expr.span),
-            _ => self.leaf(expr),
-        };
-        self.free_from(mark);
-        self.cursor = last(expr.span);
-        value
-    }
-
-    fn leaf(&mut self, expr: &Expr<'a>) -> Value {
-        let at = expr.span.start;
-        match &expr.kind {
-            ExprKind::Name(name) => {
-                let place = self.name(name);
-                self.load(place)
-            }
-            ExprKind::String(bytes) => {
-                Value::Constant(self.pool.listed(Literal::String(bytes), at))
-            }
             ExprKind::Boolean(value) => self.unlisted(Literal::Bool(*value)),
             ExprKind::Varargs => {
                 Value::Computed(Op::Vararg { dst: UNDECIDED, count: Count::Fixed(1) }, self.cursor)
             }
-            _ => self.folded(expr).unwrap_or_else(|| self.nil()),
-        }
+            _ => self.nil(),
+        };
+        self.free_from(mark);
+        value
     }
 
     fn chain(&mut self, chain: &Chain<'a>) -> Value {

@@ -18,7 +18,7 @@ impl Generator<'_, '_> {
 
     /// The constant for `number`, which was folded from `first` on.
     pub(super) fn number(&mut self, number: Number, first: &Expr<'_>) -> Value {
-        Value::Constant(self.pool.listed(number, first.span.start))
+        Value::Constant(self.pool.listed_number(number, first.span.start))
     }
 
     /// Folds the longest run at the start of a chain that groups to the left, and gives the rest.

@@ -90,20 +90,24 @@ impl Frame {
 
 impl Generator<'_, '_> {
     /// The first free register.
+    #[inline]
     pub(super) fn top(&self) -> Reg {
         Reg(self.frame.top)
     }
 
     /// The register that the next variable will get.
+    #[inline]
     pub(super) fn next_local(&self) -> Reg {
         Reg(self.frame.level.count)
     }
 
+    #[inline]
     pub(super) fn reserve(&mut self) -> Reg {
         self.reserve_many(1)
     }
 
     /// Takes the next `count` registers and gives the first.
+    #[inline]
     pub(super) fn reserve_many(&mut self, count: usize) -> Reg {
         let first = self.top();
         if count > usize::from(MAX_REGISTERS - first.0) {
@@ -122,11 +126,14 @@ impl Generator<'_, '_> {
     }
 
     /// Frees the temporaries from `first` on.
+    #[inline]
     pub(super) fn free_from(&mut self, first: Reg) {
         let frame = &mut self.frame;
         frame.top = first.0.clamp(frame.level.count, MAX_REGISTERS);
         frame.described.truncate(usize::from(frame.top - frame.level.count));
-        while frame.gaps.pop_if(|gap| *gap >= first).is_some() {}
+        while frame.gaps.last().is_some_and(|gap| *gap >= first) {
+            frame.gaps.pop();
+        }
     }
 
     pub(super) fn free_temporaries(&mut self) {

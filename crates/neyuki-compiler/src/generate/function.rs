@@ -37,7 +37,8 @@ impl<'a> Generator<'a, '_> {
 
     pub(super) fn closure(&mut self, source: &ast::Function<'a>, name: Option<Box<str>>) -> Value {
         let (first_line, end) = (self.line(source.span.start), last(source.span));
-        let mut inner = Generator::new(self.chunk, self.shared, Some(source.id), first_line);
+        let mut inner =
+            Generator::new(self.chunk, self.shared, Some(source.id), first_line, self.depth + 1);
         inner.cursor = source.span.start;
         inner.declare_arrivals(source.parameters.iter().map(|declared| &declared.name));
         inner.statements(&source.body, |_| {});
@@ -97,6 +98,7 @@ impl<'a> Generator<'a, '_> {
             self.pass_limit("instructions", MAX_INSTRUCTIONS);
         }
         let uses = self.upvalues_in_source_order();
+        let (constants, listed_constants) = self.take_constants();
         let function = Function {
             name,
             params,
@@ -105,8 +107,8 @@ impl<'a> Generator<'a, '_> {
             children: self.children_in_source_order(),
             upvalues: uses.iter().map(|&(id, _)| self.describe_upvalue(id)).collect(),
             closable: closable_registers(&self.code),
-            listed_constants: self.pool.listing(),
-            constants: self.pool.take_constants(),
+            listed_constants,
+            constants,
             key_lists: self.pool.take_key_lists(),
             first_line: self.first_line,
             last_line,
@@ -129,10 +131,10 @@ impl<'a> Generator<'a, '_> {
         shared.spare.push(Buffers { code, sites, frame: frame.emptied(), pool, upvalues });
     }
 
-    fn describe_upvalue(&self, id: VariableId) -> UpvalueInfo {
+    fn describe_upvalue(&mut self, id: VariableId) -> UpvalueInfo {
         let variable = &self.chunk.variables[id];
         UpvalueInfo {
-            name: self.text(variable.name).into(),
+            name: self.shared_text(variable.name),
             from: Capture::Upvalue(Upvalue(0)),
             // A forward reference initialises the variable to nil, and its declaration assigns it.
             is_assigned: variable.is_assigned || variable.is_forward,
@@ -169,12 +171,14 @@ impl<'a> Generator<'a, '_> {
                 }
             }
         }
-        mem::take(&mut self.children).into_iter().map(|child| Arc::new(child.0)).collect()
+        let mut children = Vec::with_capacity(self.children.len());
+        children.extend(self.children.drain(..).map(|child| Arc::new(child.0)));
+        children.into()
     }
 }
 
 /// Empties `items`. A small vector keeps its memory, and a large one is not copied.
-fn take_exact<T>(items: &mut Vec<T>) -> Box<[T]> {
+pub(super) fn take_exact<T>(items: &mut Vec<T>) -> Box<[T]> {
     if items.len() > MAX_RECYCLED {
         return mem::take(items).into();
     }

@@ -24,6 +24,7 @@ pub(super) struct Jumps {
 impl Jumps {
     pub const NONE: Self = Self { first: UNKNOWN, last: UNKNOWN };
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.first == UNKNOWN
     }
@@ -97,7 +98,7 @@ impl Generator<'_, '_> {
     }
 
     /// Fixes the jumps that lead to the instruction about to be emitted.
-    #[inline]
+    #[inline(never)]
     pub(super) fn settle_arrivals(&mut self) {
         let mut arriving = mem::replace(&mut self.arriving, Jumps::NONE);
         while let Some(from) = self.pop_jump(&mut arriving) {

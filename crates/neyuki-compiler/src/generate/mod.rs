@@ -35,6 +35,8 @@ mod statement;
 mod table;
 mod value;
 
+use std::ops::Range;
+
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
@@ -45,7 +47,7 @@ use neyuki_syntax::{Chunk, LabelId, Span, Symbol, VariableId};
 use self::exit::{LabelState, Loop};
 use self::frame::Frame;
 use self::jump::Jumps;
-use self::pool::Pool;
+use self::pool::{Pool, SharedWord};
 use crate::Options;
 use crate::bytecode::{Function, Op, Reg, Site};
 
@@ -53,12 +55,13 @@ use crate::bytecode::{Function, Op, Reg, Site};
 pub(crate) fn generate(chunk: &Chunk<'_>, options: Options) -> Result<Function, (Message, Span)> {
     let mut shared = Shared {
         homes: vec![Home::default(); chunk.variables.all().len()],
+        words: vec![SharedWord::default(); chunk.names.count()],
         const_globals: HashSet::default(),
         is_unreachable: false,
         error: None,
         spare: Vec::new(),
     };
-    let main = Generator::new(chunk, &mut shared, Some(FunctionId::MAIN), 0).main(options);
+    let main = Generator::new(chunk, &mut shared, Some(FunctionId::MAIN), 0, 1).main(options);
     shared.error.map_or(Ok(main), Err)
 }
 
@@ -69,6 +72,8 @@ struct Generator<'a, 's> {
     /// `None` for an enum's constructor, which the tree does not number.
     id: Option<FunctionId>,
     first_line: u32,
+    /// How many functions are unfinished, this one included.
+    depth: u32,
     code: Vec<Op>,
     sites: Vec<Site>,
     frame: Frame,
@@ -81,6 +86,8 @@ struct Generator<'a, 's> {
     cursor: u32,
     /// The line last looked up, which the next lookup is likely to be near.
     line_hint: u32,
+    /// The offsets on that line, once one has been looked up.
+    line_extent: Range<u32>,
     /// How many instructions at the end of `code` wait to take the next one's position.
     unplaced: usize,
     /// The jumps that lead to the next instruction.
@@ -94,6 +101,8 @@ struct Generator<'a, 's> {
 /// The state of the whole chunk.
 struct Shared<'a> {
     homes: Vec<Home>,
+    /// Indexed by symbol.
+    words: Vec<SharedWord>,
     const_globals: HashSet<Symbol>,
     /// Whether a `return`, `break` or `continue` came earlier in an enclosing block.
     is_unreachable: bool,
@@ -125,6 +134,7 @@ impl<'a, 's> Generator<'a, 's> {
         shared: &'s mut Shared<'a>,
         id: Option<FunctionId>,
         first_line: u32,
+        depth: u32,
     ) -> Box<Self> {
         let Buffers { code, sites, frame, pool, upvalues } = shared.spare.pop().unwrap_or_default();
         Box::new(Self {
@@ -132,6 +142,7 @@ impl<'a, 's> Generator<'a, 's> {
             shared,
             id,
             first_line,
+            depth,
             code,
             sites,
             frame,
@@ -140,6 +151,7 @@ impl<'a, 's> Generator<'a, 's> {
             children: Vec::new(),
             cursor: 0,
             line_hint: first_line,
+            line_extent: 0..0,
             unplaced: 0,
             arriving: Jumps::NONE,
             last_label: 0,

@@ -57,12 +57,12 @@ impl<'a> Generator<'a, '_> {
             }
             Binding::Environment(env) => self.lua_global(env, name.symbol, at),
             _ if self.is_lua() => self.lua_global(VariableId::ENVIRONMENT, name.symbol, at),
-            _ => Place::Global { name: self.pool.listed(self.text(name.symbol), at), at },
+            _ => Place::Global { name: self.listed_word(name.symbol, at), at },
         }
     }
 
     fn lua_global(&mut self, env: VariableId, name: Symbol, at: u32) -> Place {
-        let name = self.pool.listed(self.text(name), at);
+        let name = self.listed_word(name, at);
         match self.variable(env, at) {
             Place::Upvalue(env) => Place::Environment { env, name, at },
             local => Place::Field { table: self.load(local), key: Value::Constant(name), at },
@@ -112,7 +112,7 @@ impl<'a> Generator<'a, '_> {
     }
 
     pub(super) fn word(&mut self, word: Word) -> Const {
-        self.pool.listed(self.text(word.symbol), word.span.start)
+        self.listed_word(word.symbol, word.span.start)
     }
 
     fn hold_table(&mut self, table: Value, call_follows: impl FnOnce() -> bool) -> Value {

@@ -1,20 +1,53 @@
 //! A function's constants and lists of keys.
+//!
+//! Most constants are words of the chunk, such as the names of fields. Those need no hashing: a
+//! table indexed by symbol says where the innermost function that uses one has put it.
 
+use std::mem;
+use std::sync::Arc;
+
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use neyuki_number::BigInt;
+use neyuki_syntax::Symbol;
 
+use super::Generator;
+use super::function::take_exact;
 use crate::bytecode::{Const, Constant, KeyList, Number};
 
 #[derive(Default)]
 pub(super) struct Pool<'a> {
-    /// Each constant and whether the source spells it, with the offset where it first does.
-    constants: IndexMap<(Literal<'a>, bool), u32, RandomState>,
+    constants: Vec<Constant>,
+    /// For each constant, the offset where the source first spells it, or [`UNLISTED`].
+    first_uses: Vec<u32>,
+    /// The listed integers and floats by their bits. Data files are full of them.
+    numbers: [HashMap<u64, Const>; 2],
+    /// The constants that are neither those nor listed words, by whether they are listed.
+    others: HashMap<(Literal<'a>, bool), Const>,
+    /// The words in the pool, each with its place in an enclosing function's.
+    words: Vec<(Symbol, WordPlace)>,
     key_lists: IndexSet<Box<[Const]>, RandomState>,
 }
 
+const UNLISTED: u32 = u32::MAX;
+
+/// What all the functions of a chunk share about one word.
+#[derive(Clone, Default)]
+pub(super) struct SharedWord {
+    text: Option<Arc<str>>,
+    place: WordPlace,
+}
+
+/// The entry for a word in the pool of the unfinished function at `depth`, which counts from 1.
+#[derive(Clone, Copy, Default)]
+struct WordPlace {
+    depth: u32,
+    index: u32,
+}
+
 /// A constant in a form that is equal only to itself: `1` is not `1.0`, nor `0.0` `-0.0`.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Literal<'a> {
     Nil,
     Bool(bool),
@@ -25,19 +58,101 @@ pub(super) enum Literal<'a> {
     String(&'a [u8]),
 }
 
+impl<'a> Generator<'a, '_> {
+    /// The text of `symbol`, of which there is one copy.
+    pub(super) fn shared_text(&mut self, symbol: Symbol) -> Arc<str> {
+        let (names, text) = (&self.chunk.names, &mut self.shared.words[symbol.index()].text);
+        text.get_or_insert_with(|| names.text(symbol).into()).clone()
+    }
+
+    /// The entry for a word that the source spells at the offset `at`.
+    #[inline]
+    pub(super) fn listed_word(&mut self, symbol: Symbol, at: u32) -> Const {
+        match self.shared.words[symbol.index()].place {
+            WordPlace { depth, index } if depth == self.depth => {
+                self.pool.note_use(Const(index), at)
+            }
+            _ => self.add_word(symbol, at),
+        }
+    }
+
+    fn add_word(&mut self, symbol: Symbol, at: u32) -> Const {
+        let text = self.shared_text(symbol);
+        let entry = add(
+            &mut self.pool.constants,
+            &mut self.pool.first_uses,
+            Constant::String(text.into()),
+            at,
+        );
+        let place = WordPlace { depth: self.depth, index: entry.0 };
+        self.pool
+            .words
+            .push((symbol, mem::replace(&mut self.shared.words[symbol.index()].place, place)));
+        entry
+    }
+
+    /// The entry for a string that the source spells at the offset `at`.
+    pub(super) fn listed_string(&mut self, bytes: &'a [u8], at: u32) -> Const {
+        match self.chunk.names.find_bytes(bytes) {
+            Some(symbol) => self.listed_word(symbol, at),
+            None => self.pool.other(Literal::String(bytes), at),
+        }
+    }
+
+    /// Empties the pool, and gives its constants and the listed ones in source order.
+    pub(super) fn take_constants(&mut self) -> (Box<[Constant]>, Box<[Const]>) {
+        let Pool { constants, first_uses, numbers, others, words, .. } = &mut self.pool;
+        for (symbol, outer) in words.drain(..) {
+            self.shared.words[symbol.index()].place = outer;
+        }
+        let mut listed =
+            Vec::with_capacity(first_uses.iter().filter(|at| **at != UNLISTED).count());
+        listed.extend(
+            (0..first_uses.len() as u32)
+                .filter(|it| first_uses[*it as usize] != UNLISTED)
+                .map(Const),
+        );
+        listed.sort_by_key(|entry| first_uses[entry.0 as usize]);
+        first_uses.clear();
+        numbers.iter_mut().for_each(HashMap::clear);
+        others.clear();
+        (take_exact(constants), listed.into())
+    }
+}
+
 impl<'a> Pool<'a> {
-    /// The entry for a constant that the source spells at the offset `at`.
-    pub fn listed(&mut self, literal: impl Into<Literal<'a>>, at: u32) -> Const {
-        let entry = self.constants.entry((literal.into(), true));
-        let index = Const(entry.index() as u32);
-        let first = entry.or_insert(at);
-        *first = at.min(*first);
-        index
+    /// The entry for a number that the source spells at the offset `at`.
+    pub fn listed_number(&mut self, number: Number, at: u32) -> Const {
+        let (known, bits) = match number {
+            Number::Int(wide) if let Ok(small) = i64::try_from(wide) => {
+                (&mut self.numbers[0], small as u64)
+            }
+            Number::Float(float) => (&mut self.numbers[1], float.to_bits()),
+            _ => return self.other(number.into(), at),
+        };
+        let new = || add(&mut self.constants, &mut self.first_uses, Constant::Number(number), at);
+        let entry = *known.entry(bits).or_insert_with(new);
+        self.note_use(entry, at)
     }
 
     /// The entry for a constant that scripts can neither see nor replace.
     pub fn unlisted(&mut self, literal: impl Into<Literal<'a>>) -> Const {
-        Const(self.constants.insert_full((literal.into(), false), 0).0 as u32)
+        self.other(literal.into(), UNLISTED)
+    }
+
+    fn other(&mut self, literal: Literal<'a>, at: u32) -> Const {
+        let new = |(literal, _): &(Literal, bool)| {
+            add(&mut self.constants, &mut self.first_uses, literal.clone().into(), at)
+        };
+        let entry = *self.others.entry((literal, at != UNLISTED)).or_insert_with_key(new);
+        self.note_use(entry, at)
+    }
+
+    #[inline]
+    fn note_use(&mut self, entry: Const, at: u32) -> Const {
+        let first = &mut self.first_uses[entry.0 as usize];
+        *first = at.min(*first);
+        entry
     }
 
     pub fn key_list(&mut self, keys: &[Const]) -> KeyList {
@@ -45,21 +160,23 @@ impl<'a> Pool<'a> {
         KeyList(known.unwrap_or_else(|| self.key_lists.insert_full(keys.into()).0) as u32)
     }
 
-    /// The listed entries, in source order.
-    pub fn listing(&self) -> Box<[Const]> {
-        let indices = (0..).zip(self.constants.keys());
-        let mut listed: Vec<_> = indices.filter(|(_, key)| key.1).map(|it| Const(it.0)).collect();
-        listed.sort_by_key(|index| self.constants[index.0 as usize]);
-        listed.into()
-    }
-
-    pub fn take_constants(&mut self) -> Box<[Constant]> {
-        self.constants.drain(..).map(|((literal, _), _)| literal.into()).collect()
-    }
-
     pub fn take_key_lists(&mut self) -> Box<[Box<[Const]>]> {
-        self.key_lists.drain(..).collect()
+        let mut lists = Vec::with_capacity(self.key_lists.len());
+        lists.extend(self.key_lists.drain(..));
+        lists.into()
     }
+}
+
+#[inline]
+fn add(
+    constants: &mut Vec<Constant>,
+    first_uses: &mut Vec<u32>,
+    constant: Constant,
+    at: u32,
+) -> Const {
+    constants.push(constant);
+    first_uses.push(at);
+    Const(first_uses.len() as u32 - 1)
 }
 
 impl<'a> From<&'a str> for Literal<'a> {

@@ -4,7 +4,6 @@ use neyuki_syntax::Span;
 use neyuki_syntax::ast::{Expr, ExprKind, Field, Key};
 
 use super::call::has_call;
-use super::pool::Literal;
 use super::value::Value;
 use super::{Generator, UNDECIDED, last};
 use crate::bytecode::{Const, Count, Op, Reg};
@@ -97,7 +96,7 @@ impl<'a> Generator<'a, '_> {
         match field.key {
             Key::Named(word) => Some(self.word(word)),
             Key::Computed(&Expr { kind: ExprKind::String(bytes), span }) => {
-                Some(self.pool.listed(Literal::String(bytes), span.start))
+                Some(self.listed_string(bytes, span.start))
             }
             _ => None,
         }

@@ -84,12 +84,36 @@ impl<'a> Lexer<'a> {
     }
 
     /// The next token, past any comments.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn token(&mut self) -> Token {
+        let (kind, span) = self.advance();
+        Token { kind, span: Span::new(span as u32, (span >> 32) as u32) }
+    }
+
+    /// Reads words and lone punctuation itself, and so needs few registers. A pair comes back in
+    /// two of them, where a [`Token`] would pass through memory.
+    #[inline(never)]
+    fn advance(&mut self) -> (TokenKind, u64) {
+        self.skip_while(is_space);
+        let start = self.at;
+        let kind = match self.source.get(start).map(|byte| KIND_OF_BYTE[usize::from(*byte)]) {
+            Some(Name) => self.word(start),
+            None | Some(Stray) => return self.advance_otherwise(),
+            Some(punctuation) => {
+                self.at += 1;
+                punctuation
+            }
+        };
+        self.previous = Token { kind, span: Span::new(start as u32, self.at as u32) };
+        (kind, pack(self.previous.span))
+    }
+
+    #[inline(never)]
+    fn advance_otherwise(&mut self) -> (TokenKind, u64) {
         loop {
-            let token = self.token_or_comment();
-            if token.kind != Comment {
-                return token;
+            let Token { kind, span } = self.token_or_comment();
+            if kind != Comment {
+                return (kind, pack(span));
             }
         }
     }
@@ -128,18 +152,11 @@ impl<'a> Lexer<'a> {
         let Some(&first) = self.source.get(start) else { return EndOfInput };
         self.at += 1;
         match first {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.word(start),
             b'0'..=b'9' => self.number(start),
             b'"' | b'\'' => self.quoted_string(first),
-            b'(' => OpenParen,
-            b')' => CloseParen,
             b'[' => self.bracket_or_long_string(start),
-            b']' => CloseBracket,
             b'{' => self.open_brace(),
             b'}' => self.close_brace(),
-            b',' => Comma,
-            b';' => Semicolon,
-            b'#' => Hash,
             b'.' => self.dots(start),
             b'-' => self.dash(start),
             b'=' => self.either(b'=', Equal, Assign),
@@ -160,17 +177,21 @@ impl<'a> Lexer<'a> {
             b'?' if self.eat_in_neyuki(b'?') => self.operator(Coalesce),
             b'?' if !self.is_lua => Question,
             b'`' if !self.is_lua => self.template_part(TemplateHead, Template),
-            _ => self.stray(start),
+            _ => match KIND_OF_BYTE[usize::from(first)] {
+                Name => self.word(start),
+                Stray => self.stray(start),
+                punctuation => punctuation,
+            },
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, start: usize) -> TokenKind {
         self.skip_while(is_word_byte);
         if !self.is_lua && self.previous.kind == Dot {
             return Name;
         }
-        TokenKind::of_word(&self.source[start..self.at], self.is_lua)
+        TokenKind::of_word(&self.source[start..], self.at - start, self.is_lua)
     }
 
     fn dots(&mut self, start: usize) -> TokenKind {
@@ -253,7 +274,7 @@ impl<'a> Lexer<'a> {
         self.at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) {
         let mut at = self.at;
         while at < self.source.len() && wanted(self.source[at]) {
@@ -288,6 +309,30 @@ impl<'a> Lexer<'a> {
     fn rest(&self) -> &'a [u8] {
         &self.source[self.at..]
     }
+}
+
+/// `Name` for a byte that starts a word, the kind of one that is always a whole token, or `Stray`.
+static KIND_OF_BYTE: [TokenKind; 256] = {
+    let (mut kinds, mut byte) = ([Stray; 256], 0u8);
+    while byte.is_ascii() {
+        kinds[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Name,
+            b'(' => OpenParen,
+            b')' => CloseParen,
+            b']' => CloseBracket,
+            b',' => Comma,
+            b';' => Semicolon,
+            b'#' => Hash,
+            _ => Stray,
+        };
+        byte += 1;
+    }
+    kinds
+};
+
+#[inline(always)]
+fn pack(span: Span) -> u64 {
+    u64::from(span.end) << 32 | u64::from(span.start)
 }
 
 /// The character that `text` starts with, if that is valid UTF-8.

@@ -13,6 +13,7 @@ impl<'a> Parser<'a, '_> {
         if self.is_lua || !self.at(T::Colon) {
             return None;
         }
+        self.has_annotations = true;
         let span = self.skip_annotation();
         let parsed = types::parse_span(self.arena.0, self.source, span);
         if parsed.is_none() {

@@ -29,6 +29,7 @@ pub(crate) struct Parsed<'a> {
     pub(crate) names: Names,
     /// The names of all `global` declarations.
     pub(crate) globals: Vec<Symbol>,
+    pub(crate) has_annotations: bool,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -50,15 +51,17 @@ pub(crate) fn parse<'a>(
         context: Context { is_variadic: true, ..Context::default() },
         deepest: 0,
         function_count: 1,
-        names: Names::new(),
+        names: Names::new(source.len()),
         globals: Vec::new(),
+        has_annotations: false,
         calls_of_match: HashSet::default(),
         stacks: Stacks::default(),
         problems: Vec::new(),
         halted_at: None,
     };
     let block = parser.main_block();
-    Parsed { block, names: parser.names, globals: parser.globals, problems: parser.problems }
+    let Parser { names, globals, has_annotations, problems, .. } = parser;
+    Parsed { block, names, globals, has_annotations, problems }
 }
 
 struct Parser<'a, 'l> {
@@ -77,6 +80,7 @@ struct Parser<'a, 'l> {
     function_count: u32,
     names: Names,
     globals: Vec<Symbol>,
+    has_annotations: bool,
     /// The offsets of each `match (` that proved to be no `match` statement.
     calls_of_match: HashSet<u32>,
     stacks: Stacks<'a>,
@@ -149,9 +153,10 @@ impl<'a> Parser<'a, '_> {
         mut next: impl FnMut(&mut Self) -> Option<T>,
     ) -> &'a [T] {
         let Some(second) = next(self) else { return std::slice::from_ref(self.arena.alloc(first)) };
+        let Some(third) = next(self) else { return self.arena.alloc([first, second]) };
         let stack = T::stack(&mut self.stacks);
         let start = stack.len();
-        stack.extend([first, second]);
+        stack.extend([first, second, third]);
         while let Some(node) = next(self) {
             T::stack(&mut self.stacks).push(node);
         }

@@ -33,13 +33,20 @@ pub const NEYUKI_GLOBALS: &[&str] = &[
     "validlevel",
 ];
 
-/// Fills in the cells of the tree, and returns its variables and the faults found.
+/// What resolution finds, besides the cells of the tree.
+pub(crate) struct Resolved {
+    pub(crate) variables: Variables,
+    pub(crate) unknown_globals: Vec<Symbol>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+/// Fills in the cells of the tree.
 pub(crate) fn resolve(
     parsed: &mut Parsed<'_>,
     source: &[u8],
     dialect: Dialect,
     lines: &LineIndex,
-) -> (Variables, Vec<Problem>) {
+) -> Resolved {
     let environment = dialect.is_lua().then(|| parsed.names.intern(b"_ENV"));
     let mut resolver = Resolver {
         source,
@@ -49,6 +56,7 @@ pub(crate) fn resolve(
         environment,
         meanings: vec![Meaning::default(); parsed.names.count()],
         variables: Vec::new(),
+        unknown_globals: Vec::new(),
         scopes: Vec::new(),
         scope_count: 0,
         locals: Vec::new(),
@@ -66,7 +74,8 @@ pub(crate) fn resolve(
     }
     resolver.block(&parsed.block);
     resolver.report_dangling(parsed.block.span);
-    (Variables(resolver.variables), resolver.problems)
+    let Resolver { variables, unknown_globals, problems, .. } = resolver;
+    Resolved { variables: Variables(variables), unknown_globals, problems }
 }
 
 struct Resolver<'a> {
@@ -79,6 +88,7 @@ struct Resolver<'a> {
     /// What each symbol stands for at this point of the walk.
     meanings: Vec<Meaning>,
     variables: Vec<Variable>,
+    unknown_globals: Vec<Symbol>,
     scopes: Vec<Scope<'a>>,
     scope_count: u32,
     /// The variables in scope, oldest first, but for those that a forward reference brought in.

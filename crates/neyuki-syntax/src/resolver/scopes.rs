@@ -14,6 +14,7 @@ pub(super) struct Meaning {
     upcoming: Option<u32>,
     /// `None` until that matters.
     pub(super) is_known_global: Option<bool>,
+    is_listed_as_unknown: bool,
 }
 
 /// A block, or the parameters, loop variables or pattern names around one.
@@ -52,6 +53,12 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn close_scope(&mut self) {
         let Some(scope) = self.scopes.pop() else { return };
+        if scope.first_local == self.locals.len()
+            && scope.first_upcoming == self.upcoming.len()
+            && scope.forward.is_empty()
+        {
+            return;
+        }
         // A forward variable hides nothing, so it is older than any local of its name.
         let forward = scope.forward.iter().map(|&(id, _)| id);
         for id in self.locals.drain(scope.first_local..).rev().chain(forward) {
@@ -160,7 +167,7 @@ impl<'a> Resolver<'a> {
                 Binding::Environment(id)
             }
             (None, None) if self.is_known_global(name.symbol) => Binding::Global(GlobalKind::Known),
-            (None, None) => self.look_ahead(meaning.upcoming),
+            (None, None) => self.look_ahead(name.symbol),
         };
         if let Binding::Variable(id) | Binding::Environment(id) = binding {
             let variable = &mut self.variables[id.index()];
@@ -175,7 +182,8 @@ impl<'a> Resolver<'a> {
         *self.meanings[symbol.index()].is_known_global.get_or_insert_with(is_standard)
     }
 
-    fn look_ahead(&mut self, mut candidate: Option<u32>) -> Binding {
+    fn look_ahead(&mut self, symbol: Symbol) -> Binding {
+        let mut candidate = self.meanings[symbol.index()].upcoming;
         let mut global = GlobalKind::Unknown;
         while let Some(index) = candidate {
             let upcoming = self.upcoming[index as usize];
@@ -185,6 +193,9 @@ impl<'a> Resolver<'a> {
             }
             global = GlobalKind::Redeclared;
             candidate = upcoming.outer;
+        }
+        if !std::mem::replace(&mut self.meanings[symbol.index()].is_listed_as_unknown, true) {
+            self.unknown_globals.push(symbol);
         }
         Binding::Global(global)
     }

@@ -189,10 +189,17 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn expression(&mut self, expression: &'a Expr<'a>) {
         match &expression.kind {
             ExprKind::Name(name) => self.read(name),
+            ExprKind::Nil | ExprKind::Boolean(_) | ExprKind::Number(_) | ExprKind::String(_) => {}
+            _ => self.compound_expression(expression),
+        }
+    }
+
+    fn compound_expression(&mut self, expression: &'a Expr<'a>) {
+        match &expression.kind {
             ExprKind::Function(function) => self.function(function),
             _ => expression.for_each_operand(|operand| self.expression(operand)),
         }

@@ -11,6 +11,9 @@ use super::tier::{Assumption, Profile};
 use super::traps::Trap;
 use super::{Base, Cx, Form, Goto, Instr, Link, Pc, Proto, fusion, handlers, select};
 
+/// A function with this many instructions is likely to be a data file, which runs once.
+const LONG_FUNCTION: usize = 1 << 12;
+
 pub(crate) struct Code<'gc> {
     /// One for each instruction of the bytecode, then the prologue of a variadic function.
     instrs: Box<[Instr]>,
@@ -103,7 +106,10 @@ impl Proto {
             .zip(&is_jump_target)
             .map(|(last, is_target)| last.filter(|_| !is_target))
             .collect();
-        let undecoded = ops.iter().map(|_| Instr::new(handlers::miss, Link::One));
+        let undecoded = ops.iter().map(|op| match ops.len() >= LONG_FUNCTION && builds_data(op) {
+            true => Instr::new(handlers::run_once, Link::One),
+            false => Instr::new(handlers::miss, Link::One),
+        });
         let instrs = undecoded.chain([Instr::new(handlers::enter_variadic, Link::Root)]).collect();
         self.0.code.get_or_init(|| Code {
             instrs,
@@ -148,6 +154,18 @@ impl Proto {
     pub(super) fn register_in_last(self, index: usize) -> Option<Reg> {
         self.code().last_registers[index]
     }
+}
+
+/// The instructions that a constructor of constants compiles to.
+fn builds_data(op: &Op) -> bool {
+    matches!(
+        op,
+        Op::Move { .. }
+            | Op::NewRecord { .. }
+            | Op::NewArray { .. }
+            | Op::InitIndex { .. }
+            | Op::InitList { .. }
+    )
 }
 
 /// The register whose value the handlers of `op` pass on as their last argument.

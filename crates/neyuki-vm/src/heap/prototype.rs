@@ -107,8 +107,8 @@ impl<'gc> Proto<'gc> {
             code: OnceCell::new(),
             function: function.clone(),
             dialect: source.chunk.program.dialect(),
-            constants: function.constants.iter().map(constant).collect::<Result<_>>()?,
-            children: function.children.iter().map(child).collect::<Result<_>>()?,
+            constants: convert_each(&function.constants, constant)?,
+            children: convert_each(&function.children, child)?,
             parent: Cell::new(None),
             is_sealed: source.chunk.is_sealed,
             is_forwarder: Cell::new(false),
@@ -214,6 +214,18 @@ impl<'gc> Proto<'gc> {
         // SAFETY: the object is used only under this heap's brand.
         unsafe { self.0.object() }
     }
+}
+
+/// Collecting results would grow a vector step by step, and then shrink it.
+fn convert_each<'gc, A, B>(
+    items: &[A],
+    convert: impl Fn(&A) -> Result<'gc, B>,
+) -> Result<'gc, Box<[B]>> {
+    let mut converted = Vec::with_capacity(items.len());
+    for item in items {
+        converted.push(convert(item)?);
+    }
+    Ok(converted.into())
 }
 
 impl PartialEq for Proto<'_> {

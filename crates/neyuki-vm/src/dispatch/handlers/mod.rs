@@ -20,6 +20,8 @@ pub(super) use items::*;
 pub(super) use loops::*;
 pub(super) use variables::*;
 
+use neyuki_compiler::bytecode::Op;
+
 use super::execute::{Operands, execute};
 use super::feedback::{Seen, observe};
 use super::{Base, Cx, Exit, Form, Goto, Pc, Value, dispatch, safepoint};
@@ -103,6 +105,26 @@ fn dialect(pc: Pc) -> Dialect {
 #[inline(never)]
 pub(super) unsafe fn miss(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
     widen(cx, pc, base).run_from_driver(cx)
+}
+
+/// Runs an instruction that builds data without decoding it, which is left for its second run.
+pub(super) unsafe fn run_once(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
+    #[inline(never)]
+    unsafe fn run(cx: Cx, pc: Pc, base: Base) -> Goto {
+        let at = Operands::new(cx, pc, base);
+        let index = at.proto.index_of(pc);
+        at.proto.set_handler(index, miss);
+        match at.proto.function().code[index] {
+            Op::Move { dst, src } => {
+                pc.a.set(dst.0);
+                return Goto::result(cx, pc, base, at.get(src));
+            }
+            Op::NewRecord { dst, .. } | Op::NewArray { dst, .. } => pc.a.set(dst.0),
+            _ => {}
+        }
+        execute(cx, pc, base)
+    }
+    run(cx, pc, base).run(cx)
 }
 
 #[inline(never)]
