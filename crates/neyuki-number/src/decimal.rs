@@ -1,6 +1,7 @@
 //! The decimal digits of a float.
 //!
-//! The shortest digits that read back are far cheaper to find than correctly rounded ones, and
+//! A few digits of a moderate float come from one wide multiplication. For the others, the
+//! shortest digits that read back are far cheaper to find than correctly rounded ones, and
 //! nearly always decide them: a rounding boundary that lay between them and the true value would
 //! itself be a closer candidate of no greater length. Only the remaining cases take the standard
 //! library's exact conversion.
@@ -8,6 +9,7 @@
 use std::io::Write;
 use std::iter::repeat_n;
 
+use crate::hex_float::{FRACTION_BITS, decompose, shift_to_nearest};
 use crate::write_integer;
 
 /// The most significant digits that can be asked for.
@@ -28,6 +30,9 @@ impl Decimal {
 
     /// `magnitude` correctly rounded to `count` digits, from 1 to [`MAX_DIGITS`].
     pub(crate) fn rounded(magnitude: f64, count: usize) -> Self {
+        if let Some(decimal) = Self::scaled(magnitude, count) {
+            return decimal;
+        }
         let mut decimal = Self::shortest(magnitude);
         match decimal.digits().get(count..).unwrap_or_default() {
             [] if count <= f64::DIGITS as usize && !magnitude.is_subnormal() => {}
@@ -36,6 +41,25 @@ impl Decimal {
             _ => decimal.truncate(count),
         }
         decimal
+    }
+
+    /// As [`rounded`](Self::rounded), if machine integers can find the digits.
+    fn scaled(magnitude: f64, count: usize) -> Option<Self> {
+        let limit = *POWERS_OF_TEN.get(count)?;
+        // The decimal exponent is this or one more. 1233 / 4096 is close to log10(2).
+        let estimate = (decompose(magnitude).1 * 1233) >> 12;
+        let at = |exponent: i32| {
+            let digits = scale(magnitude, usize::try_from(count as i32 - 1 - exponent).ok()?)?;
+            Some((digits, exponent))
+        };
+        let (digits, exponent) = match at(estimate)? {
+            (digits, _) if digits >= limit => at(estimate + 1)?,
+            found => found,
+        };
+        let mut decimal = Self { digits: [0; MAX_DIGITS], len: count, exponent };
+        decimal.digits[..count].copy_from_slice(itoa::Buffer::new().format(digits).as_bytes());
+        decimal.truncate(count);
+        Some(decimal)
     }
 
     fn exactly_rounded(magnitude: f64, count: usize) -> Self {
@@ -123,6 +147,24 @@ impl Decimal {
         }
     }
 }
+
+/// `magnitude * 10^places`, rounded half to even, if machine integers can compute it exactly.
+#[inline]
+pub(crate) fn scale(magnitude: f64, places: usize) -> Option<u64> {
+    let (mantissa, exponent) = decompose(magnitude);
+    let product = u128::from(mantissa) * u128::from(*POWERS_OF_TEN.get(places)?);
+    let shift = u32::try_from(FRACTION_BITS as i32 - exponent).ok()?;
+    shift_to_nearest(product, shift).try_into().ok()
+}
+
+static POWERS_OF_TEN: [u64; 20] = {
+    let (mut powers, mut exponent) = ([1; 20], 1);
+    while exponent < powers.len() {
+        powers[exponent] = 10 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
 
 /// What comes before `separator`, and what comes after it if it is there.
 fn split_at_byte(text: &[u8], separator: u8) -> (&[u8], &[u8]) {

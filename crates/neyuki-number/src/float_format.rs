@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::iter::repeat_n;
 
-use crate::decimal::{Decimal, MAX_DIGITS};
+use crate::decimal::{Decimal, MAX_DIGITS, scale};
 use crate::hex_float;
 
 /// One of C's float conversions, apart from its sign, padding and letter case.
@@ -90,12 +90,4 @@ fn write_fixed(out: &mut Vec<u8>, magnitude: f64, places: usize) {
         out.extend(repeat_n(b'0', places - fraction.len()));
         out.extend_from_slice(fraction);
     }
-}
-
-/// `magnitude * 10^places`, rounded half to even, if machine integers can compute it exactly.
-fn scale(magnitude: f64, places: usize) -> Option<u64> {
-    let (mantissa, exponent) = hex_float::decompose(magnitude);
-    let product = u128::from(mantissa) * u128::from(10u64.checked_pow(places as u32)?);
-    let shift = u32::try_from(hex_float::FRACTION_BITS as i32 - exponent).ok()?;
-    hex_float::shift_to_nearest(product, shift).try_into().ok()
 }

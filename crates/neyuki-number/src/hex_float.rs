@@ -10,6 +10,7 @@ const FRACTION_DIGITS: usize = FRACTION_BITS as usize / 4;
 const MIN_EXPONENT: i32 = f64::MIN_EXP - 1;
 
 /// Splits a finite magnitude into `mantissa * 2^(exponent - FRACTION_BITS)`.
+#[inline]
 pub(crate) fn decompose(magnitude: f64) -> (u64, i32) {
     let fraction = magnitude.to_bits() & ((1 << FRACTION_BITS) - 1);
     match (magnitude.to_bits() >> FRACTION_BITS) as i32 {
@@ -19,6 +20,7 @@ pub(crate) fn decompose(magnitude: f64) -> (u64, i32) {
 }
 
 /// `value / 2^shift`, rounded half to even. `value` must be below 2^126.
+#[inline]
 pub(crate) fn shift_to_nearest(value: u128, shift: u32) -> u128 {
     match shift {
         0 => value,

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -165,12 +165,15 @@ impl<'gc> Cx<'gc> {
 
     /// As [`data`](Self::data), for state that holds script values. `R` names its type.
     #[inline(always)]
+    #[expect(clippy::manual_hash_one, reason = "that is not always inlined")]
     pub fn traced_data<R: Rootable + 'static>(
         self,
         make: impl FnOnce() -> R::Root<'gc>,
     ) -> Gc<'gc, R::Root<'gc>> {
         // The optimizer knows the hash.
-        let hash = FixedState::default().hash_one(TypeId::of::<R>());
+        let mut hasher = FixedState::default().build_hasher();
+        TypeId::of::<R>().hash(&mut hasher);
+        let hash = hasher.finish();
         let recent = &self.0.recent_singletons[hash as usize % RECENT_SINGLETONS];
         let content = recent.get().and_then(UserData::downcast_traced::<R>);
         content.unwrap_or_else(|| self.find_singleton::<R>(recent, make))

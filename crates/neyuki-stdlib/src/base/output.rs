@@ -16,7 +16,8 @@ use crate::{Options, streams};
 /// ```
 #[native(raises(system::stream_failed))]
 pub fn print<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Step<'gc>> {
-    Line { text: LINE.take(), next: 0, is_waiting: false, is_warning: false }.run(cx, values.args)
+    Line { text: cx.take_buffer(), next: 0, is_waiting: false, is_warning: false }
+        .run(cx, values.args)
 }
 
 /// Writes `warning: ` and the `tostring` of each value to the standard error, as one line.
@@ -78,14 +79,6 @@ fn write_warning(cx: Cx, dialect: Dialect, text: &[u8]) {
     streams::write_stderr(cx, &[prefix, text, b"\n"].concat());
 }
 
-thread_local! {
-    /// The buffer of the last `print`, for the next to use.
-    static LINE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
-}
-
-/// A longer buffer is not kept.
-const KEPT_LINE: usize = 1 << 16;
-
 /// Joins a native's arguments as text.
 #[derive(Trace)]
 struct Line {
@@ -134,10 +127,7 @@ impl Line {
         }
         text.push(b'\n');
         streams::write_stdout(cx, &text)?;
-        if text.capacity() <= KEPT_LINE {
-            text.clear();
-            LINE.set(text);
-        }
+        cx.give_back_buffer(text);
         Ok(())
     }
 }

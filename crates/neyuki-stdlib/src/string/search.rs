@@ -4,7 +4,7 @@ use std::cell::RefMut;
 use std::ops::{ControlFlow, Range};
 
 use memchr::{memchr, memmem};
-use neyuki_pattern::{Capture, Caret, Error, Matcher, Pattern};
+use neyuki_pattern::{Capture, Caret, Error, MAX_CAPTURES, Matcher, Pattern};
 use neyuki_vm::native::{Args, Argument, IntoValue, Result, Step};
 use neyuki_vm::{Cx, Dialect, Native, Str, Trace, Value, native};
 
@@ -33,7 +33,7 @@ pub(super) fn find<'gc>(
     plain: Option<Flag>,
 ) -> Result<'gc, Step<'gc>> {
     let from = start(init, s.len());
-    if plain.is_some_and(|Flag(plain)| plain) || !pattern.iter().any(is_special) {
+    if matches!(plain, Some(Flag(true))) || !pattern.iter().any(is_special) {
         return Ok(match find_text(cx, &s, &pattern, from) {
             Some(found) => cx.return_values(bounds(&found)),
             None => Step::value(Value::NIL),
@@ -42,7 +42,7 @@ pub(super) fn find<'gc>(
     find_pattern(cx, s, pattern, from)
 }
 
-#[inline(never)]
+#[inline(always)]
 fn find_pattern<'gc>(
     cx: Cx<'gc>,
     s: Str<'gc>,
@@ -113,8 +113,11 @@ pub(super) fn gmatch<'gc>(
 #[native(name = "gmatch iterator", raises(pattern))]
 fn next_match<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
     let iterator = args.callee();
-    let [subject, text] =
-        [0, 1].map(|index| iterator.bound(index).as_string().expect("gmatch binds strings"));
+    let (Some(subject), Some(text)) =
+        (iterator.bound(0).as_string(), iterator.bound(1).as_string())
+    else {
+        unreachable!("gmatch binds strings")
+    };
     let caret = if iterator.dialect().is_lua() { Caret::Literal } else { Caret::Anchors };
     let workspace = Workspace::of(cx);
     let pattern = workspace.pattern(cx, text, caret);
@@ -145,6 +148,7 @@ impl<'gc> Argument<'gc> for Flag {
     }
 }
 
+#[inline(always)]
 fn is_special(byte: &u8) -> bool {
     matches!(byte, b'^' | b'$' | b'*' | b'+' | b'?' | b'.' | b'(' | b'[' | b'%' | b'-')
 }
@@ -207,7 +211,7 @@ pub(super) struct Search<'a, 'gc> {
 }
 
 impl<'a, 'gc> Search<'a, 'gc> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
         cx: Cx<'gc>,
         workspace: Workspace<'gc>,
@@ -232,7 +236,7 @@ impl<'a, 'gc> Search<'a, 'gc> {
     }
 
     /// The next match of a walk.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(&mut self, scan: &mut Scan) -> Result<'gc, Option<Range<usize>>> {
         if scan.has_matched && self.pattern.is_anchored() {
             return Ok(None);
@@ -249,7 +253,7 @@ impl<'a, 'gc> Search<'a, 'gc> {
     }
 
     /// Capture `index` of the match `found`. A pattern with none has the whole match as its first.
-    #[inline]
+    #[inline(always)]
     pub(super) fn capture(&self, found: &Range<usize>, index: usize) -> Result<'gc, Capture> {
         if index == 0 && self.pattern.capture_count() == 0 {
             return Ok(Capture::Text(found.clone()));
@@ -269,25 +273,49 @@ impl<'a, 'gc> Search<'a, 'gc> {
         })
     }
 
-    pub(super) fn push_captures(
-        &self,
-        found: &Range<usize>,
-        values: &mut Vec<Value<'gc>>,
-    ) -> Result<'gc, ()> {
-        for index in 0..self.pattern.capture_count().max(1) {
+    fn push_captures(&self, found: &Range<usize>, values: &mut Vec<Value<'gc>>) -> Result<'gc, ()> {
+        for index in 0..self.pattern.capture_count() {
             values.push(self.capture_value(found, index)?);
         }
         Ok(())
     }
 
+    /// Asks for a call of `function` with the captures of `found`.
+    #[inline(always)]
+    pub(super) fn call(
+        &self,
+        function: Value<'gc>,
+        found: &Range<usize>,
+    ) -> Result<'gc, Step<'gc>> {
+        if self.pattern.capture_count() <= 1 {
+            return Ok(self.cx.call_again(function, &[self.capture_value(found, 0)?]));
+        }
+        Ok(self.cx.call_again(function, self.captures(found, &mut [Value::NIL; MAX_CAPTURES])?))
+    }
+
+    fn captures<'v>(
+        &self,
+        found: &Range<usize>,
+        room: &'v mut [Value<'gc>; MAX_CAPTURES],
+    ) -> Result<'gc, &'v [Value<'gc>]> {
+        let values = &mut room[..self.pattern.capture_count()];
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = self.capture_value(found, index)?;
+        }
+        Ok(values)
+    }
+
     /// What `match` returns.
-    #[inline]
+    #[inline(always)]
     fn results(&self, found: Option<Range<usize>>) -> Result<'gc, Step<'gc>> {
         match found {
             None => Ok(Step::value(Value::NIL)),
             Some(found) if self.pattern.capture_count() <= 1 => {
                 Ok(Step::value(self.capture_value(&found, 0)?))
             }
+            Some(found) if self.pattern.capture_count() == 2 => Ok(self
+                .cx
+                .return_values([self.capture_value(&found, 0)?, self.capture_value(&found, 1)?])),
             Some(found) => self.cx.return_with(|values| self.push_captures(&found, values)),
         }
     }

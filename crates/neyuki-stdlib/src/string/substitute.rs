@@ -2,7 +2,6 @@
 
 use std::mem::take;
 use std::ops::Range;
-use std::rc::Rc;
 
 use neyuki_messages::string as errors;
 use neyuki_number::write_integer;
@@ -13,7 +12,7 @@ use neyuki_vm::native::{
 use neyuki_vm::{Cx, Dialect, Outcome, Str, Table, Trace, Value, native};
 
 use super::arguments::Clamped;
-use super::cache::Workspace;
+use super::cache::{Compiled, Workspace};
 use super::search::{Scan, Search};
 
 /// Returns `s` with the first `n` matches of `pattern` (default all) replaced, and their number.
@@ -51,11 +50,11 @@ pub(super) fn gsub<'gc>(
         limit: n.map_or(i64::MAX, |Clamped(limit)| limit),
         output: Output { subject: s, bytes: Vec::new(), consumed: None },
         found: 0..0,
-        arguments: Vec::new(),
     };
-    let Some(function) = substitution.advance(cx, dialect)? else { return substitution.finish(cx) };
-    let arguments = take(&mut substitution.arguments);
-    Ok(cx.call_then(function, &arguments, substitution))
+    match substitution.advance(cx, dialect)? {
+        Some(call) => Ok(call.then(cx, substitution)),
+        None => substitution.finish(cx),
+    }
 }
 
 #[derive(Clone, Copy, Trace)]
@@ -92,8 +91,7 @@ impl<'gc> Parameter<'gc> for Replacement<'gc> {
 /// A call of `gsub` in progress.
 #[derive(Trace)]
 struct Substitution<'gc> {
-    #[trace(skip)]
-    pattern: Rc<Pattern>,
+    pattern: Compiled<'gc, Pattern>,
     replacement: Replacement<'gc>,
     scan: Scan,
     count: i64,
@@ -102,20 +100,17 @@ struct Substitution<'gc> {
     /// The match that a script function has been asked about.
     #[trace(skip)]
     found: Range<usize>,
-    /// What that function is given.
-    arguments: Vec<Value<'gc>>,
 }
 
 impl<'gc> Substitution<'gc> {
-    /// Replaces matches until none is left, or until one needs the function that is returned.
-    fn advance(&mut self, cx: Cx<'gc>, dialect: Dialect) -> Result<'gc, Option<Value<'gc>>> {
+    /// Replaces matches until none is left, or until one needs the call that is returned.
+    fn advance(&mut self, cx: Cx<'gc>, dialect: Dialect) -> Result<'gc, Option<Step<'gc>>> {
         let mut search = Search::new(cx, Workspace::of(cx), &self.pattern, self.output.subject);
-        self.arguments.clear();
         while self.count < self.limit
             && let Some(found) = search.next(&mut self.scan)?
         {
             self.count += 1;
-            let function = match self.replacement {
+            let call = match self.replacement {
                 Replacement::Template(template) => {
                     self.output.expand(cx, &search, found, &template)?;
                     continue;
@@ -126,19 +121,13 @@ impl<'gc> Substitution<'gc> {
                             self.output.replace(cx, dialect, found, value)?;
                             continue;
                         }
-                        Outcome::Call(call) => {
-                            self.arguments.extend(call.arguments());
-                            call.function
-                        }
+                        Outcome::Call(call) => cx.call_again(call.function, call.arguments()),
                     }
                 }
-                Replacement::Function(function) => {
-                    search.push_captures(&found, &mut self.arguments)?;
-                    function
-                }
+                Replacement::Function(function) => search.call(function, &found)?,
             };
             self.found = found;
-            return Ok(Some(function));
+            return Ok(Some(call));
         }
         Ok(None)
     }
@@ -158,7 +147,7 @@ impl<'gc> Continuation<'gc> for Substitution<'gc> {
         let value = results.first().copied().unwrap_or_default();
         self.output.replace(cx, args.dialect(), self.found.clone(), value)?;
         match self.advance(cx, args.dialect())? {
-            Some(function) => Ok(cx.call_again(function, &self.arguments)),
+            Some(call) => Ok(call),
             None => self.finish(cx),
         }
     }
@@ -176,10 +165,11 @@ struct Output<'gc> {
 
 impl<'gc> Output<'gc> {
     /// Copies what lies before `found`, and drops `found` itself.
-    #[inline]
+    #[inline(always)]
     fn cut(&mut self, cx: Cx<'gc>, found: &Range<usize>) -> Result<'gc, ()> {
         let start = self.consumed.replace(found.end);
         if start.is_none() {
+            self.bytes = cx.take_buffer();
             cx.reserve(&mut self.bytes, self.subject.len() + 32)?;
         }
         cx.write_bytes(&mut self.bytes, &self.subject[start.unwrap_or(0)..found.start])
@@ -237,6 +227,6 @@ impl<'gc> Output<'gc> {
     fn finish(&mut self, cx: Cx<'gc>) -> Result<'gc, Str<'gc>> {
         let Some(consumed) = self.consumed else { return Ok(self.subject) };
         cx.write_bytes(&mut self.bytes, &self.subject[consumed..])?;
-        cx.string(take(&mut self.bytes))
+        cx.finish_string(take(&mut self.bytes))
     }
 }

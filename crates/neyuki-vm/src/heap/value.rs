@@ -259,6 +259,7 @@ unsafe impl Trace for Value<'_> {
 }
 
 impl Default for Value<'_> {
+    #[inline(always)]
     fn default() -> Self {
         Self::NIL
     }

@@ -82,17 +82,22 @@ impl<'gc> Outgoing<'gc> {
     #[inline(always)]
     fn send(&self, kind: u64, values: impl Iterator<Item = Value<'gc>>) -> Step<'gc> {
         if values.size_hint().1.is_none_or(|most| most > FEW) {
-            let listed = &mut *self.listed.borrow_mut();
-            listed.clear();
-            listed.extend(values);
-            return Step::of(kind + LISTED);
+            return self.send_listed(kind, values);
         }
-        Step::of(
-            values.fold(0, |count, value| {
-                self.few[count as usize % FEW].set(value);
-                count + 1
-            }) + kind,
-        )
+        let mut count = 0;
+        for value in values {
+            self.few[count % FEW].set(value);
+            count += 1;
+        }
+        Step::of(kind + count as u64)
+    }
+
+    #[inline(never)]
+    fn send_listed(&self, kind: u64, values: impl Iterator<Item = Value<'gc>>) -> Step<'gc> {
+        let listed = &mut *self.listed.borrow_mut();
+        listed.clear();
+        listed.extend(values);
+        Step::of(kind + LISTED)
     }
 
     #[inline]
@@ -130,6 +135,7 @@ impl<'gc> Step<'gc> {
     /// Returns no value.
     pub const NOTHING: Self = Self::of(Request::NOTHING);
 
+    #[inline(always)]
     const fn of(code: u64) -> Self {
         Self(Request { code, brand: std::marker::PhantomData })
     }
@@ -138,6 +144,13 @@ impl<'gc> Step<'gc> {
     #[inline(always)]
     pub fn value(value: impl Into<Value<'gc>>) -> Self {
         Self::of(value.into().to_bits())
+    }
+
+    /// Hands the results of the call that this step asks for to `continuation`.
+    pub fn then(self, cx: Cx<'gc>, continuation: impl Continuation<'gc>) -> Self {
+        let state = GcRefCell::new(Box::new(continuation) as Box<dyn Continuation>);
+        cx.continuation.set(UserData::traced::<Suspended>(cx, state).into());
+        self
     }
 
     #[inline(always)]
@@ -195,20 +208,27 @@ impl<'gc> Cx<'gc> {
         arguments: &[Value<'gc>],
         then: impl Continuation<'gc>,
     ) -> Step<'gc> {
-        self.continuation
-            .set(UserData::traced::<Suspended>(self, GcRefCell::new(Box::new(then))).into());
-        self.call_again(function, arguments)
+        self.call_again(function, arguments).then(self, then)
     }
 
     /// From inside a [`Continuation`]: calls `function`, and resumes that same continuation.
+    /// Elsewhere, [`Step::then`] must name one.
     #[inline(always)]
     pub fn call_again(
         self,
         function: impl Into<Value<'gc>>,
         arguments: &[Value<'gc>],
     ) -> Step<'gc> {
-        self.outgoing
-            .send(Request::CALL, [function.into()].into_iter().chain(arguments.iter().copied()))
+        let [first, others @ ..] = &self.outgoing.few;
+        if arguments.len() > others.len() {
+            let values = [function.into()].into_iter().chain(arguments.iter().copied());
+            return self.outgoing.send_listed(Request::CALL, values);
+        }
+        first.set(function.into());
+        for (index, argument) in arguments.iter().enumerate() {
+            others[index].set(*argument);
+        }
+        Step::of(Request::CALL + 1 + arguments.len() as u64)
     }
 }
 

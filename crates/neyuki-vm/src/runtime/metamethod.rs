@@ -88,14 +88,24 @@ impl<'gc> Outcome<'gc> {
 
 impl<'gc> Cx<'gc> {
     /// The field `metamethod` of the metatable of `value`, or nil.
-    #[inline]
+    #[inline(always)]
     pub fn metamethod(
         self,
         dialect: Dialect,
         value: Value<'gc>,
         metamethod: Metamethod,
     ) -> Value<'gc> {
-        self.metatable(dialect, value).map_or(Value::NIL, |it| it.metamethod(self, metamethod))
+        match self.metatable(dialect, value) {
+            Some(metatable) if metatable.shape().may_have(metamethod) => {
+                self.look_up(metatable, metamethod)
+            }
+            _ => Value::NIL,
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(self, metatable: crate::Table<'gc>, metamethod: Metamethod) -> Value<'gc> {
+        metatable.metamethod(self, metamethod)
     }
 
     /// The metamethod of the left operand, or else of the right, as a call on both.

@@ -68,18 +68,32 @@ impl<'gc> Cx<'gc> {
         self,
         build: impl FnOnce(&mut Vec<u8>) -> Result<'gc, ()>,
     ) -> Result<'gc, Str<'gc>> {
-        self.with_buffer(|buffer| build(buffer).and_then(|()| self.string(buffer)))
+        let mut buffer = self.take_buffer();
+        build(&mut buffer)?;
+        self.finish_string(buffer)
     }
 
+    /// An empty buffer, which has memory already if the last one was given back.
     #[inline(always)]
-    fn with_buffer<R>(self, work: impl FnOnce(&mut Vec<u8>) -> R) -> R {
-        let mut buffer = self.text_buffer.take();
-        let result = work(&mut buffer);
+    pub fn take_buffer(self) -> Vec<u8> {
+        self.text_buffer.take()
+    }
+
+    /// Keeps the memory of `buffer` for [`take_buffer`](Self::take_buffer).
+    #[inline(always)]
+    pub fn give_back_buffer(self, mut buffer: Vec<u8>) {
         if buffer.capacity() <= KEPT_BUFFER {
             buffer.clear();
             self.text_buffer.set(buffer);
         }
-        result
+    }
+
+    /// The string in `buffer`, which is given back.
+    #[inline(always)]
+    pub fn finish_string(self, buffer: Vec<u8>) -> Result<'gc, Str<'gc>> {
+        let string = self.string(buffer.as_slice());
+        self.give_back_buffer(buffer);
+        string
     }
 
     /// Appends `bytes` to a string under construction, within the limits on strings and memory.
@@ -208,12 +222,14 @@ impl<'gc> Cx<'gc> {
         {
             return self.append(head, &tail);
         }
-        self.with_buffer(|buffer| {
-            for part in &parts[usize::from(head.is_some())..] {
-                self.write_value(dialect, buffer, *part)?;
-            }
-            head.map_or_else(|| self.string(&buffer), |head| self.append(head, buffer))
-        })
+        let mut buffer = self.take_buffer();
+        for part in &parts[usize::from(head.is_some())..] {
+            self.write_value(dialect, &mut buffer, *part)?;
+        }
+        let Some(head) = head else { return self.finish_string(buffer) };
+        let joined = self.append(head, &buffer);
+        self.give_back_buffer(buffer);
+        joined
     }
 }
 

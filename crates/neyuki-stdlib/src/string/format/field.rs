@@ -1,9 +1,7 @@
-//! Writes one value as a directive asks. A field is written in place and padded afterwards.
-
-use std::iter::repeat_n;
+//! Writes one value as a directive asks. A field of unknown length is padded afterwards.
 
 use neyuki_messages::Dialect;
-use neyuki_number::{FloatFormat, IBig, Notation, Number, write_integer};
+use neyuki_number::{FloatFormat, IBig, Notation, Number};
 
 use super::template::{Conversion, Directive, Modifiers};
 use crate::string::characters;
@@ -13,9 +11,6 @@ impl Directive {
     #[inline]
     pub(crate) fn write_integer(&self, out: &mut Vec<u8>, integer: i64) {
         let (negative, magnitude) = match self.conversion {
-            Conversion::Signed if self.modifiers == Modifiers::default() => {
-                return write_integer(out, integer);
-            }
             Conversion::Signed => (integer < 0, integer.unsigned_abs()),
             _ => (false, integer as u64),
         };
@@ -53,7 +48,10 @@ impl Directive {
         let digits_start =
             out.len() + if notation == Notation::Hexadecimal { "0x".len() } else { 0 };
         FloatFormat { notation, precision, alternate }.write_magnitude(out, float);
-        self.finish_number(out, start, float.is_finite().then_some(digits_start));
+        if self.upper_case {
+            out[start..].make_ascii_uppercase();
+        }
+        self.pad(out, start, out.len() - start, float.is_finite().then_some(digits_start));
     }
 
     /// Writes as much of `text` as the precision allows. Neyuki counts characters, and Lua bytes.
@@ -64,15 +62,24 @@ impl Directive {
             return out.extend_from_slice(text);
         }
         let counted = usize::from(precision.unwrap_or(width));
-        let (columns, bytes) = match dialect {
-            Dialect::Lua => (text.len().min(counted), text.len().min(counted)),
-            Dialect::Neyuki => characters::each(text)
+        let start = &text[..text.len().min(counted)];
+        let (columns, bytes) = match dialect.is_lua() || start.is_ascii() {
+            true => (start.len(), start.len()),
+            false => characters::each(text)
                 .take(counted)
                 .fold((0, 0), |(columns, bytes), character| (columns + 1, bytes + character.len())),
         };
-        let start = out.len();
+        let [before, after] = self.margins(columns);
+        repeat(out, b' ', before);
         out.extend_from_slice(if precision.is_some() { &text[..bytes] } else { text });
-        self.pad(out, start, columns, None);
+        repeat(out, b' ', after);
+    }
+
+    /// How many spaces go before and after a field of so many `columns`.
+    #[inline]
+    fn margins(&self, columns: usize) -> [usize; 2] {
+        let missing = usize::from(self.modifiers.width).saturating_sub(columns);
+        if self.modifiers.left_aligned { [0, missing] } else { [missing, 0] }
     }
 
     fn radix(&self) -> u8 {
@@ -80,31 +87,38 @@ impl Directive {
     }
 
     fn write_digits(&self, out: &mut Vec<u8>, negative: bool, digits: &[u8]) {
-        let Modifiers { precision, alternate, plus, .. } = self.modifiers;
-        let start = out.len();
+        let Modifiers { precision, alternate, plus, zero_padded, .. } = self.modifiers;
         let significant = if digits == b"0" { b"" } else { digits };
         let mut zeros = usize::from(precision.unwrap_or(1)).saturating_sub(significant.len());
-        out.extend(if negative {
+        let sign = if negative {
             Some(b'-')
         } else {
             plus.filter(|_| self.conversion == Conversion::Signed)
-        });
-        match self.radix() {
-            16 if alternate && !significant.is_empty() => out.extend_from_slice(b"0x"),
-            8 if alternate => zeros = zeros.max(1),
-            _ => {}
+        };
+        let has_prefix = alternate && self.radix() == 16 && !significant.is_empty();
+        if alternate && self.radix() == 8 {
+            zeros = zeros.max(1);
         }
-        let digits_start = out.len();
-        out.extend(repeat_n(b'0', zeros));
+        let columns =
+            usize::from(sign.is_some()) + 2 * usize::from(has_prefix) + zeros + significant.len();
+        let [mut before, after] = self.margins(columns);
+        if zero_padded && precision.is_none() {
+            zeros += std::mem::take(&mut before);
+        }
+        let start = out.len();
+        repeat(out, b' ', before);
+        if let Some(sign) = sign {
+            out.push(sign);
+        }
+        if has_prefix {
+            out.extend_from_slice(b"0x");
+        }
+        repeat(out, b'0', zeros);
         out.extend_from_slice(significant);
-        self.finish_number(out, start, precision.is_none().then_some(digits_start));
-    }
-
-    fn finish_number(&self, out: &mut Vec<u8>, start: usize, zeros_at: Option<usize>) {
+        repeat(out, b' ', after);
         if self.upper_case {
             out[start..].make_ascii_uppercase();
         }
-        self.pad(out, start, out.len() - start, zeros_at);
     }
 
     /// Widens the field that begins at `start`. The `0` flag counts only if there is a `zeros_at`.
@@ -129,6 +143,14 @@ impl Directive {
         out.resize(end + missing, filler);
         out.copy_within(at..end, at + missing);
         out[at..at + missing].fill(filler);
+    }
+}
+
+/// Padding is short, and mostly absent.
+#[inline(always)]
+fn repeat(out: &mut Vec<u8>, byte: u8, count: usize) {
+    for _ in 0..count {
+        out.push(byte);
     }
 }
 

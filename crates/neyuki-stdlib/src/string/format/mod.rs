@@ -6,17 +6,16 @@ mod template;
 
 use std::io::Write;
 use std::mem::take;
-use std::rc::Rc;
 
 use neyuki_messages::string as errors;
 use neyuki_vm::native::{Args, Continuation, Fault, Rest, Result, Step};
 use neyuki_vm::{Cx, Metamethod, Str, Trace, Unpacked, Value, native};
 
 use super::arguments::{Clamped, exact_integer};
-use super::cache::Workspace;
+use super::cache::{Compiled, Workspace};
 use crate::utf8::codec::{Repertoire, encode};
 pub(crate) use template::Template;
-use template::{Conversion, Directive, Modifiers};
+use template::{Conversion, Directive};
 
 /// Returns `fmt` with each conversion replaced by the next value, as C's `printf` does.
 ///
@@ -43,13 +42,13 @@ use template::{Conversion, Directive, Modifiers};
 pub(super) fn format<'gc>(cx: Cx<'gc>, fmt: Str<'gc>, values: Rest<'gc>) -> Result<'gc, Step<'gc>> {
     let args = values.args;
     let template = Workspace::of(cx).template(cx, fmt, args.dialect());
-    let mut waiting = None;
-    let text = cx.build_string(|out| {
-        waiting = write_pieces(cx, args, &template, 0, out)?.map(|wait| (wait, take(out)));
-        Ok(())
-    })?;
-    let Some((Wait { piece, function }, out)) = waiting else { return Ok(Step::value(text)) };
-    Ok(cx.call_then(function, &[values[piece]], Formatting { template, piece, out }))
+    let mut out = cx.take_buffer();
+    match write_pieces(cx, args, &template, 0, &mut out)? {
+        None => cx.finish_string(out).map(Step::value),
+        Some(Wait { piece, function }) => {
+            Ok(cx.call_then(function, &[values[piece]], Formatting { template, piece, out }))
+        }
+    }
 }
 
 /// A `%s` whose value has a `__tostring` to call.
@@ -60,15 +59,14 @@ struct Wait<'gc> {
 
 /// A call of `format` that waits for a `__tostring`.
 #[derive(Trace)]
-struct Formatting {
-    #[trace(skip)]
-    template: Rc<Template>,
+struct Formatting<'gc> {
+    template: Compiled<'gc, Template>,
     piece: usize,
     #[trace(skip)]
     out: Vec<u8>,
 }
 
-impl<'gc> Continuation<'gc> for Formatting {
+impl<'gc> Continuation<'gc> for Formatting<'gc> {
     fn resume(
         &mut self,
         cx: Cx<'gc>,
@@ -77,7 +75,7 @@ impl<'gc> Continuation<'gc> for Formatting {
     ) -> Result<'gc, Step<'gc>> {
         let text =
             cx.tostring_result(args.dialect(), results.first().copied().unwrap_or_default())?;
-        if let Some(Ok(directive)) = &self.template.0[self.piece].directive {
+        if let Some(Ok(directive)) = &self.template.pieces[self.piece].directive {
             write_string(cx, args, self.piece + 1, directive, text, &mut self.out)?;
         }
         match write_pieces(cx, args, &self.template, self.piece + 1, &mut self.out)? {
@@ -85,12 +83,13 @@ impl<'gc> Continuation<'gc> for Formatting {
                 self.piece = piece;
                 Ok(cx.call_again(function, &[args.at(piece + 1)]))
             }
-            None => Ok(Step::value(cx.string(take(&mut self.out))?)),
+            None => cx.finish_string(take(&mut self.out)).map(Step::value),
         }
     }
 }
 
 /// Writes the pieces from `first` on, up to the end or to one that must wait.
+#[inline(always)]
 fn write_pieces<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -98,12 +97,8 @@ fn write_pieces<'gc>(
     first: usize,
     out: &mut Vec<u8>,
 ) -> Result<'gc, Option<Wait<'gc>>> {
-    for (position, piece) in template.0.iter().enumerate().skip(first) {
-        match *piece.text {
-            [] => {}
-            [byte] => out.push(byte),
-            ref text => cx.write_bytes(out, text)?,
-        }
+    for (position, piece) in (first..).zip(&template.pieces[first..]) {
+        cx.write_bytes(out, &piece.text)?;
         let Some(directive) = &piece.directive else { break };
         let index = position + 1;
         let Some(&value) = args.get(index) else {
@@ -116,12 +111,18 @@ fn write_pieces<'gc>(
                 return Ok(Some(Wait { piece: position, function }));
             }
         }
-        write_value(cx, args, index, directive, out)?;
+        match directive.conversion {
+            Conversion::Text if directive.is_plain => cx.write_value(args.dialect(), out, value)?,
+            Conversion::Signed if directive.is_plain && value.as_small_integer().is_some() => {
+                cx.write_value(args.dialect(), out, value)?
+            }
+            _ => write_value(cx, args, index, directive, out)?,
+        }
     }
     Ok(None)
 }
 
-#[inline]
+#[inline(never)]
 fn write_value<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -137,9 +138,6 @@ fn write_value<'gc>(
         },
         Conversion::Float(notation) => {
             directive.write_float(out, notation, args.check(cx, index, "value")?, dialect);
-        }
-        Conversion::Text if directive.modifiers == Modifiers::default() => {
-            cx.write_value(dialect, out, value)?
         }
         Conversion::Text => {
             write_string(cx, args, index, directive, cx.raw_tostring(dialect, value)?, out)?
@@ -180,7 +178,7 @@ fn write_string<'gc>(
     text: Str<'gc>,
     out: &mut Vec<u8>,
 ) -> Result<'gc, ()> {
-    if args.dialect().is_lua() && directive.modifiers != Modifiers::default() && text.contains(&0) {
+    if args.dialect().is_lua() && !directive.is_plain && text.contains(&0) {
         return Err(Fault::argument(index, errors::contains_zeros()));
     }
     cx.reserve(out, directive.modifiers.precision.map_or(text.len(), usize::from))?;

@@ -12,7 +12,9 @@ const MAX_MODIFIERS: usize = 20;
 
 /// A format string, ready to apply. Piece `n` takes value `n`.
 #[derive(Debug)]
-pub(crate) struct Template(pub Vec<Piece>);
+pub(crate) struct Template {
+    pub pieces: Vec<Piece>,
+}
 
 /// One stretch of a format string.
 #[derive(Debug)]
@@ -29,6 +31,8 @@ pub(crate) struct Directive {
     pub conversion: Conversion,
     pub upper_case: bool,
     pub modifiers: Modifiers,
+    /// Whether the modifiers are the default ones.
+    pub is_plain: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +61,7 @@ impl Template {
     pub(crate) fn new(mut format: &[u8], dialect: Dialect) -> Self {
         let pieces = from_fn(|| (!format.is_empty()).then(|| next_piece(&mut format, dialect)));
         // No call has the values to get any further.
-        Self(pieces.take(MAX_VALUES + 1).collect())
+        Self { pieces: pieces.take(MAX_VALUES + 1).collect() }
     }
 }
 
@@ -97,7 +101,8 @@ fn directive(format: &mut &[u8], dialect: Dialect) -> Result<Directive, Message>
         .filter(|modifiers| !dialect.is_lua() || lua_allows(conversion, modifiers))
         .ok_or_else(|| errors::invalid_specification(shown()))?;
     *format = rest;
-    Ok(Directive { conversion, upper_case: letter.is_ascii_uppercase(), modifiers })
+    let is_plain = modifiers == Modifiers::default();
+    Ok(Directive { conversion, upper_case: letter.is_ascii_uppercase(), modifiers, is_plain })
 }
 
 fn conversion(letter: u8, dialect: Dialect) -> Option<Conversion> {
