@@ -7,6 +7,7 @@
 
 mod backend;
 mod build;
+mod detour;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
@@ -61,9 +62,10 @@ impl Compiler for Jit {
     fn compile(&self, mut draft: Draft, reason: &str) {
         let (label, start) = (draft.script().label(), Instant::now());
         let backend = self.backend.get_or_init(|| Backend::new(self.options.is_eager));
-        let built = backend.as_ref().map_err(String::as_str).and_then(|backend| {
-            Ok((backend, build::translate(&mut draft, backend.call_convention())?))
-        });
+        let built = backend
+            .as_ref()
+            .map_err(String::as_str)
+            .and_then(|backend| Ok((backend, build::translate(&mut draft, backend.target())?)));
         match built {
             Ok((backend, translation)) => {
                 let (instructions, time) = (translation.instructions, start.elapsed());
@@ -84,9 +86,10 @@ impl Compiler for Jit {
             let Some((pending, label)) = self.queue.borrow_mut().pop_front() else { return };
             match compiled {
                 Ok(code) => {
+                    let (size, entry, time) = (code.size(), code.entry(), code.time);
                     self.log(
                         &label,
-                        format_args!("compiled to {} bytes in {:.1?}", code.size(), code.time),
+                        format_args!("compiled to {size} bytes at {entry:p} in {time:.1?}"),
                     );
                     // SAFETY: results come in the order of submission, so this is the translation
                     // of the pending draft, and `code` owns the memory that it runs in.

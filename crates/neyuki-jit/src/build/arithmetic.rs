@@ -73,7 +73,7 @@ impl<'gc> Builder<'_, 'gc> {
         };
         let result = result.unwrap_or_else(|| {
             let [lhs, rhs] = operands.map(|operand| self.boxed(operand));
-            let arguments = [self.vm, lhs, rhs, self.word(operator as u64), self.dialect()];
+            let arguments = [lhs, rhs, self.word(operator as u64), self.dialect()];
             Val::Boxed(self.attempt(routine!(binary), &arguments))
         });
         self.set(self.slot(dst), result);
@@ -99,7 +99,7 @@ impl<'gc> Builder<'_, 'gc> {
                 self.integer(operands[0], kinds[0].other)?,
                 self.integer(operands[1], kinds[1].other)?,
             );
-            return Ok(self.on_integers(operator, a, b).map(Val::Int));
+            return Ok(self.on_integers(operator, a, b).map(Val::integer));
         } else if !self.has_float_form(operator, operands[1]) {
             return Ok(None);
         }
@@ -229,7 +229,8 @@ impl<'gc> Builder<'_, 'gc> {
             return Integer::any(value);
         }
         let value = match operator {
-            BinaryOp::Add => self.ir.ins().iadd(a.value, b.value),
+            BinaryOp::Add => self.add(a.value, b.value),
+            BinaryOp::Sub if b.low == b.high => self.offset(a.value, b.low.wrapping_neg()),
             BinaryOp::Sub => self.ir.ins().isub(a.value, b.value),
             _ => self.ir.ins().imul(a.value, b.value),
         };
@@ -249,10 +250,12 @@ impl<'gc> Builder<'_, 'gc> {
             return remainder(self.mask(a.value, power as u64 - 1));
         }
         // Flooring division of a negative number mirrors that of its complement.
-        let sign = if a.low < 0 { self.sign_mask(a.value) } else { self.word(0) };
-        let magnitude = self.ir.ins().bxor(a.value, sign);
-        let mirrored = self.ir.ins().udiv(magnitude, b.value);
-        let quotient = self.ir.ins().bxor(mirrored, sign);
+        let sign = (a.low < 0).then(|| self.sign_mask(a.value));
+        let mirror =
+            |this: &mut Self, value| sign.map_or(value, |it| this.ir.ins().bxor(value, it));
+        let magnitude = mirror(self, a.value);
+        let mirrored = self.quotient(magnitude, b.value);
+        let quotient = mirror(self, mirrored);
         if operator == BinaryOp::FloorDiv {
             let least = b.low.max(1);
             return Integer {

@@ -141,7 +141,7 @@ impl<'gc> Builder<'_, 'gc> {
             }
             _ => {
                 self.write_all_out();
-                let arguments = [self.vm, self.slot_address(call.base), self.argument_count(call)];
+                let arguments = [self.slot_address(call.base), self.argument_count(call)];
                 let is_plain = matches!(guess, Guess::Intrinsic(intrinsic) if !intrinsic.is_control() && intrinsic != Intrinsic::Select);
                 let status = self.call_routine(
                     if is_plain { routine!(call_native) } else { routine!(call) },
@@ -157,7 +157,7 @@ impl<'gc> Builder<'_, 'gc> {
         if let Some(count) = count {
             return self.word(count as u64);
         }
-        let (top, first) = (self.load(self.vm, layout::TOP), self.slot_address(base));
+        let (top, first) = (self.load_from_vm(layout::TOP), self.slot_address(base));
         let bytes = self.ir.ins().isub(top, first);
         self.shift_right(bytes, 3)
     }
@@ -179,7 +179,7 @@ impl<'gc> Builder<'_, 'gc> {
                 self.load(closure, layout::CONTENT)
             }
         };
-        let mut arguments = vec![self.slot_address(call.base), self.vm, self.word(count as u64)];
+        let mut arguments = vec![self.word(count as u64)];
         for index in 0..REGISTER_ARGUMENTS {
             let argument = if index < count { self.get(call.base + index) } else { Val::NIL };
             arguments.push(self.boxed(argument));
@@ -189,16 +189,17 @@ impl<'gc> Builder<'_, 'gc> {
         let code = self.load(prototype, layout::NATIVE_CODE);
         let is_tail = matches!(call.delivery, Delivery::Root);
         self.move_limit(is_tail, -TAIL_CALL_SLOTS);
-        let status = self.call_address(code, &arguments);
+        let base = self.slot_address(call.base);
+        let status = self.call_script(code, base, &arguments);
         self.move_limit(is_tail, TAIL_CALL_SLOTS);
         self.receive(status, call, script)
     }
 
     fn move_limit(&mut self, is_needed: bool, slots: i64) {
         if is_needed {
-            let limit = self.load(self.vm, layout::LIMIT);
+            let limit = self.load_from_vm(layout::LIMIT);
             let limit = self.offset(limit, 8 * slots);
-            self.store(limit, self.vm, layout::LIMIT);
+            self.store_in_vm(limit, layout::LIMIT);
         }
     }
 
@@ -346,7 +347,6 @@ impl<'gc> Builder<'_, 'gc> {
                 self.state.open = Open::None;
                 let callee = Call { base: first + 2, count, delivery };
                 let arguments = [
-                    self.vm,
                     self.called_frame(),
                     self.slot_address(callee.base),
                     self.argument_count(callee),
@@ -380,7 +380,7 @@ impl<'gc> Builder<'_, 'gc> {
         let metatable =
             self.known_metatable(operands[side]).and_then(Val::constant).and_then(Value::as_table);
         let metatable = metatable.or(if let [only] = seen[..] {
-            only.inherited.and_then(|it| it.0)
+            only.inherited.and_then(|(lineage, _)| lineage.table())
         } else {
             None
         });

@@ -28,7 +28,7 @@ impl<'gc> Builder<'_, 'gc> {
         let is_numeric = failures < 2 && kinds.iter().all(|kinds| !kinds.other);
         Ok(Some(Val::Bool(if is_numeric && kinds.iter().all(|kinds| !kinds.float) {
             let (a, b) = (self.integer(operands[0], false)?, self.integer(operands[1], false)?);
-            self.ir.ins().icmp(on_integers, a.value, b.value)
+            self.compare_integers(on_integers, a, b)
         } else if is_numeric {
             self.expect_narrow(operands)?;
             let (a, b) =
@@ -89,7 +89,7 @@ impl<'gc> Builder<'_, 'gc> {
         let both = self.ir.ins().band(lhs, rhs);
         let are_integers = self.is_type(both, Type::Small);
         self.divert(are_integers, true, meeting, &[by_bits]);
-        let arguments = [self.vm, lhs, rhs, self.word(comparison as u64), self.dialect()];
+        let arguments = [lhs, rhs, self.word(comparison as u64), self.dialect()];
         let answer = self.attempt(routine!(compare), &arguments);
         let answer = self.test(IntCC::Equal, answer, Value::TRUE.to_bits());
         self.meet(meeting, &[answer]);

@@ -1,9 +1,12 @@
-//! Shorthand for Cranelift's instructions. Nothing here knows of the abstract state.
+//! Shorthand for Cranelift's instructions, which folds constants as it goes.
 
+use cranelift_codegen::ir::condcodes::CondCode;
 use cranelift_codegen::ir::types::{F64, I32};
-use cranelift_codegen::ir::{AbiParam, BlockArg, MemFlagsData, Signature};
+use cranelift_codegen::ir::{AbiParam, BlockArg, InstructionData, MemFlagsData, Opcode, Signature};
+use cranelift_codegen::isa::CallConv;
 
 use super::*;
+use crate::detour::Detour;
 
 /// The address of one of the VM's routines.
 macro_rules! routine {
@@ -16,7 +19,7 @@ pub(super) use routine;
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
 /// A function from `parameters` words to one word.
-pub(super) fn signature(convention: CallConv, parameters: usize) -> Signature {
+pub fn signature(convention: CallConv, parameters: usize) -> Signature {
     Signature {
         params: vec![AbiParam::new(I64); parameters],
         returns: vec![AbiParam::new(I64)],
@@ -53,16 +56,19 @@ impl Builder<'_, '_> {
     pub(super) fn switch_to(&mut self, block: Block) {
         if !self.ir.func.layout.is_block_inserted(block) {
             self.ir.func.layout.append_block(block);
+            self.facts.enter(block, &mut self.state.facts);
         }
         self.ir.goto_bottom(block);
     }
 
     pub(super) fn jump(&mut self, block: Block, values: &[ir::Value]) {
         let arguments: Vec<_> = values.iter().copied().map(BlockArg::Value).collect();
+        self.facts.note_edge(block);
         self.ir.ins().jump(block, &arguments);
     }
 
     pub(super) fn branch(&mut self, condition: ir::Value, yes: Block, no: Block) {
+        [yes, no].into_iter().for_each(|block| self.facts.note_edge(block));
         self.ir.ins().brif(condition, yes, &[], no, &[]);
     }
 
@@ -79,6 +85,7 @@ impl Builder<'_, '_> {
         if self.ir.func.layout.is_cold(self.current_block()) {
             self.ir.func.layout.set_cold(next);
         }
+        self.facts.note_edge(block);
         match when {
             true => self.ir.ins().brif(condition, block, &arguments, next, &[]),
             false => self.ir.ins().brif(condition, next, &[], block, &arguments),
@@ -95,6 +102,7 @@ impl Builder<'_, '_> {
     ) -> ir::Value {
         let ((meeting, result), aside) =
             (self.meeting(self.ir.func.dfg.value_type(usual)), self.cold_block());
+        self.facts.note_edge(meeting);
         self.ir.ins().brif(is_usual, meeting, &[BlockArg::Value(usual)], aside, &[]);
         self.switch_to(aside);
         let value = rare(self);
@@ -112,9 +120,82 @@ impl Builder<'_, '_> {
         self.ir.ins().iconst(I64, bits as i64)
     }
 
+    fn definition(&self, value: ir::Value) -> Option<InstructionData> {
+        self.ir.func.dfg.value_def(value).inst().map(|inst| self.ir.func.dfg.insts[inst])
+    }
+
+    pub(super) fn constant_of(&self, value: ir::Value) -> Option<i64> {
+        match self.definition(value)? {
+            InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
+            _ => None,
+        }
+    }
+
+    /// The operand, if any, and the constant that `operation` makes `value` of.
+    pub(super) fn split(&self, operation: Opcode, value: ir::Value) -> (Option<ir::Value>, i64) {
+        match (self.constant_of(value), self.definition(value)) {
+            (Some(constant), _) => (None, constant),
+            (_, Some(InstructionData::Binary { opcode, args })) if opcode == operation => {
+                self.constant_of(args[1]).map_or((Some(value), 0), |it| (Some(args[0]), it))
+            }
+            _ => (Some(value), 0),
+        }
+    }
+
+    /// `value` combined with `constant` by an associative `operation` that 0 leaves alone.
+    fn combine(
+        &mut self,
+        (operation, fold): (Opcode, fn(i64, i64) -> i64),
+        value: ir::Value,
+        constant: i64,
+    ) -> ir::Value {
+        match self.split(operation, value) {
+            _ if constant == 0 => value,
+            (Some(operand), earlier) if fold(earlier, constant) == 0 => operand,
+            (operand, earlier) => {
+                let total = self.word(fold(earlier, constant) as u64);
+                operand.map_or(total, |operand| {
+                    let (inst, dfg) = self.ir.ins().Binary(operation, I64, operand, total);
+                    dfg.first_result(inst)
+                })
+            }
+        }
+    }
+
     pub(super) fn offset(&mut self, value: ir::Value, by: i64) -> ir::Value {
-        let by = self.word(by as u64);
-        self.ir.ins().iadd(value, by)
+        self.combine((Opcode::Iadd, i64::wrapping_add), value, by)
+    }
+
+    /// Flips `bits`. Unlike an offset, a tag that is taken off so never ends up in a load's address,
+    /// where it would take a register.
+    pub(super) fn flip(&mut self, value: ir::Value, bits: u64) -> ir::Value {
+        self.combine((Opcode::Bxor, std::ops::BitXor::bitxor), value, bits as i64)
+    }
+
+    pub(super) fn add(&mut self, a: ir::Value, b: ir::Value) -> ir::Value {
+        match (self.constant_of(a), self.constant_of(b)) {
+            (_, Some(by)) => self.offset(a, by),
+            (Some(by), _) => self.offset(b, by),
+            _ => self.ir.ins().iadd(a, b),
+        }
+    }
+
+    /// `dividend / divisor`, both of which are below 2^63 and the second positive.
+    pub(super) fn quotient(&mut self, dividend: ir::Value, divisor: ir::Value) -> ir::Value {
+        match self.constant_of(divisor).map(|it| it as u64) {
+            Some(power) if power.is_power_of_two() => {
+                self.shift_right(dividend, power.ilog2().into())
+            }
+            Some(divisor @ 1..) => {
+                // A reciprocal of 64 bits, rounded up, is exact for a dividend of 63.
+                let shift = divisor.ilog2();
+                let reciprocal =
+                    self.word((1_u128 << (64 + shift)).div_ceil(divisor.into()) as u64);
+                let scaled = self.ir.ins().umulhi(dividend, reciprocal);
+                self.shift_right(scaled, shift.into())
+            }
+            _ => self.ir.ins().udiv(dividend, divisor),
+        }
     }
 
     pub(super) fn mask(&mut self, value: ir::Value, bits: u64) -> ir::Value {
@@ -150,16 +231,45 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn negate(&mut self, condition: ir::Value) -> ir::Value {
-        let zero = self.ir.ins().iconst(ir::types::I8, 0);
-        self.ir.ins().icmp(IntCC::Equal, condition, zero)
+        match self.definition(condition) {
+            Some(InstructionData::IntCompare { cond, args, .. }) => {
+                self.ir.ins().icmp(cond.complement(), args[0], args[1])
+            }
+            _ => {
+                let zero = self.ir.ins().iconst(ir::types::I8, 0);
+                self.ir.ins().icmp(IntCC::Equal, condition, zero)
+            }
+        }
     }
 
     pub(super) fn float_from_bits(&mut self, bits: ir::Value) -> ir::Value {
-        self.ir.ins().bitcast(F64, MemFlagsData::new(), bits)
+        self.reinterpret(bits, F64)
     }
 
     pub(super) fn bits_from_float(&mut self, float: ir::Value) -> ir::Value {
-        self.ir.ins().bitcast(I64, MemFlagsData::new(), float)
+        self.reinterpret(float, I64)
+    }
+
+    fn reinterpret(&mut self, value: ir::Value, kind: ir::Type) -> ir::Value {
+        match self.definition(value) {
+            Some(InstructionData::LoadNoOffset { opcode: Opcode::Bitcast, arg, .. }) => arg,
+            _ => self.ir.ins().bitcast(kind, MemFlagsData::new(), value),
+        }
+    }
+
+    /// The address of what lies at `offset` in the VM. As a constant, it keeps no register.
+    pub(super) fn in_vm(&mut self, offset: i32) -> ir::Value {
+        self.word(layout::vm(self.cx) + offset as u64)
+    }
+
+    pub(super) fn load_from_vm(&mut self, offset: i32) -> ir::Value {
+        let address = self.in_vm(offset);
+        self.load(address, 0)
+    }
+
+    pub(super) fn store_in_vm(&mut self, value: ir::Value, offset: i32) {
+        let address = self.in_vm(offset);
+        self.store(value, address, 0);
     }
 
     pub(super) fn load(&mut self, address: ir::Value, offset: i32) -> ir::Value {
@@ -188,37 +298,72 @@ impl Builder<'_, '_> {
 
     /// The address of word `index` from `start`.
     pub(super) fn element(&mut self, start: ir::Value, index: ir::Value) -> ir::Value {
+        if let Some(index) = self.constant_of(index) {
+            return self.offset(start, index.wrapping_mul(8));
+        }
         let bytes = self.shift_left(index, 3);
         self.ir.ins().iadd(start, bytes)
     }
 
     /// Takes `steps` off the countdown, and tells whether any is left.
     pub(super) fn count_down(&mut self, steps: u64) -> ir::Value {
+        let countdown = self.in_vm(layout::COUNTDOWN);
         let (left, steps) = (
-            self.ir.ins().load(I32, TRUSTED, self.vm, layout::COUNTDOWN),
+            self.ir.ins().load(I32, TRUSTED, countdown, 0),
             self.ir.ins().iconst(I32, steps as i64),
         );
         let left = self.ir.ins().isub(left, steps);
-        self.store(left, self.vm, layout::COUNTDOWN);
+        self.store(left, countdown, 0);
         let zero = self.ir.ins().iconst(I32, 0);
         self.ir.ins().icmp(IntCC::SignedGreaterThanOrEqual, left, zero)
     }
 
-    pub(super) fn call_address(
+    fn call_address(
         &mut self,
+        signature: Signature,
         address: ir::Value,
         arguments: &[ir::Value],
+    ) -> ir::Inst {
+        let import = |signature: &Signature| self.ir.func.import_signature(signature.clone());
+        let signature = *self.signatures.entry(signature).or_insert_with_key(import);
+        self.ir.ins().call_indirect(signature, address, arguments)
+    }
+
+    /// Calls native code. `arguments` start with their number.
+    pub(super) fn call_script(
+        &mut self,
+        code: ir::Value,
+        base: ir::Value,
+        arguments: &[ir::Value],
     ) -> ir::Value {
-        let function = &mut *self.ir.func;
-        let convention = function.signature.call_conv;
-        let make = || function.import_signature(signature(convention, arguments.len()));
-        let signature = *self.signatures.entry(arguments.len()).or_insert_with(make);
-        let call = self.ir.ins().call_indirect(signature, address, arguments);
+        let arguments = [&[base, self.in_vm(0)], arguments].concat();
+        let call =
+            self.call_address(signature(self.machine.scripts, arguments.len()), code, &arguments);
         self.ir.func.dfg.first_result(call)
     }
 
+    /// Calls a routine with the VM and `arguments`.
     pub(super) fn call_routine(&mut self, routine: u64, arguments: &[ir::Value]) -> ir::Value {
-        let address = self.word(routine);
-        self.call_address(address, arguments)
+        let (routine, arguments) = (self.word(routine), [&[self.in_vm(0)], arguments].concat());
+        if self.ir.func.layout.is_cold(self.current_block()) && !self.is_exiting {
+            return self.call_by_detour(routine, &arguments);
+        }
+        let call = self.call_address(
+            signature(self.machine.routines, arguments.len()),
+            routine,
+            &arguments,
+        );
+        self.ir.func.dfg.first_result(call)
+    }
+
+    fn call_by_detour(&mut self, routine: ir::Value, arguments: &[ir::Value]) -> ir::Value {
+        let (detour, mut places) = (self.word(self.machine.detour), Detour::arguments());
+        self.store(routine, detour, Detour::ROUTINE);
+        for argument in arguments {
+            self.store(*argument, detour, places.next().expect("routines take few arguments"));
+        }
+        let entry = self.load(detour, Detour::ENTRY);
+        self.call_address(Detour::signature(), entry, &[]);
+        self.load(detour, Detour::ROUTINE)
     }
 }

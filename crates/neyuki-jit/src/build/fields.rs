@@ -1,15 +1,13 @@
 //! Indexing by a constant name, and making records.
 
 use neyuki_compiler::bytecode::{KeyList, Reg};
-use neyuki_vm::tier::{Case, Form, TableShape};
+use neyuki_vm::tier::{Case, Form, Lineage, TableShape};
 use neyuki_vm::{Metamethod, Str, Table};
 
 use super::objects::Kind;
-use super::state::Part;
+use super::stores::GUARDS;
 use super::*;
 
-/// The flags that send any store to the VM's routine.
-pub(super) const GUARDS: u64 = layout::FROZEN | layout::WATCHED | layout::ORDERED;
 const OTHER_SHAPE: &str = "a table had another shape";
 
 impl<'gc> Builder<'_, 'gc> {
@@ -42,12 +40,17 @@ impl<'gc> Builder<'_, 'gc> {
         } else if let Some(value) = self.virtual_field(object, name)? {
             return Ok(Some(value));
         }
+        let known = self.recall(object, Part::Field(name));
+        if known.is_some_and(|it| self.type_of(it).is_present()) {
+            return Ok(known);
+        }
         let feedback = self.feedback();
         let mut cases = feedback.cases;
         if feedback.form == Form::HashedField {
             let table = self.address(object, Type::Table)?;
-            let entry = self.hashed_entry(table, name, feedback.position);
-            return Ok(Some(entry.1));
+            let (_, value) = self.hashed_entry(table, name, feedback.position)?;
+            self.note(object, Part::Field(name), value);
+            return Ok(Some(value));
         } else if self.type_of(object) == Type::String
             || !cases.is_empty() && cases.iter().all(|case| case.shape.is_none())
         {
@@ -65,14 +68,14 @@ impl<'gc> Builder<'_, 'gc> {
             }
         }
         for case in &mut cases {
-            let Some((metatable, _)) = case.inherited else { continue };
-            let Some(value) = self.draft.assume_inherited(metatable, name) else { return Ok(None) };
-            case.inherited = Some((metatable, value));
+            let Some((lineage, _)) = case.inherited else { continue };
+            let Some(value) = self.draft.assume_inherited(lineage, name) else { return Ok(None) };
+            case.inherited = Some((lineage, value));
         }
         if cases.is_empty() || cases.iter().any(|case| case.shape.is_none()) {
             return Ok(None);
         }
-        self.cached_field(object, &cases).map(Some)
+        self.cached_field(object, name, &cases).map(Some)
     }
 
     /// A field of a known table, if it is of a kind that is seldom replaced. Watching a table slows
@@ -101,11 +104,8 @@ impl<'gc> Builder<'_, 'gc> {
         } else if own != Val::NIL {
             return self.expect(own, Type::Present).map(|()| Some(own));
         }
-        Ok(table
-            .metatable
-            .constant()
-            .and_then(|it| self.draft.assume_inherited(it.as_table(), name))
-            .map(Val::Const))
+        let lineage = self.known_lineage(table.metatable);
+        Ok(lineage.and_then(|it| self.draft.assume_inherited(it, name)).map(Val::Const))
     }
 
     fn string_method(
@@ -115,10 +115,11 @@ impl<'gc> Builder<'_, 'gc> {
         cases: &[Case<'gc>],
     ) -> Reached<Option<Val<'gc>>> {
         let metatable = self.draft.shared_metatable(self.frame.script.dialect(), name.into());
+        let lineage = Lineage::Metatable(metatable);
         let is_string = self.type_of(object) == Type::String
-            || cases.iter().all(|case| case.inherited.is_some_and(|it| it.0 == metatable));
+            || cases.iter().all(|case| case.inherited.is_some_and(|it| it.0 == lineage));
         match is_string
-            .then(|| self.draft.assume_inherited(metatable, name))
+            .then(|| self.draft.assume_inherited(lineage, name))
             .flatten()
             .filter(|it| !it.is_nil())
         {
@@ -133,7 +134,7 @@ impl<'gc> Builder<'_, 'gc> {
         table: ir::Value,
         name: Str<'gc>,
         position: usize,
-    ) -> (ir::Value, Val<'gc>) {
+    ) -> Reached<(ir::Value, Val<'gc>)> {
         const REASON: &str = "a dictionary had a field elsewhere";
         let (hash, offset) =
             (self.load(table, layout::HASH), layout::ENTRIES + 16 * position as i32);
@@ -142,18 +143,26 @@ impl<'gc> Builder<'_, 'gc> {
         self.check(is_used, REASON);
         let (key, value) = (self.load(hash, offset), self.load(hash, offset + 8));
         let name = self.draft.embed(name.into());
-        let (is_named, is_present) =
-            (self.test(IntCC::Equal, key, name), self.is_type(value, Type::Present));
+        let is_named = self.test(IntCC::Equal, key, name);
         self.check(is_named, REASON);
-        self.check(is_present, REASON);
-        (hash, self.typed(value, Type::Present))
+        self.expect(Val::Boxed(value), Type::Present)?;
+        Ok((hash, Val::Boxed(value)))
     }
 
-    fn known_shape(&self, object: Val<'gc>) -> Option<TableShape> {
-        match self.state.recall(object, Part::Shape)? {
+    pub(super) fn known_shape(&self, object: Val<'gc>) -> Option<TableShape> {
+        match self.recall(object, Part::Shape)? {
             Val::Word(bits) => Some(TableShape::from_bits(bits)),
             _ => None,
         }
+    }
+
+    /// The shape of `object`, which is at `table`.
+    pub(super) fn shape(&mut self, object: Val<'gc>, table: ir::Value) -> ir::Value {
+        self.part(object, Part::Shape, |this| this.load_u32(table, layout::SHAPE))
+    }
+
+    pub(super) fn fields(&mut self, object: Val<'gc>, table: ir::Value) -> ir::Value {
+        self.part(object, Part::Fields, |this| this.load(table, layout::FIELDS))
     }
 
     /// Guards that the table has one of the shapes of `cases`. Gives its shape.
@@ -163,11 +172,12 @@ impl<'gc> Builder<'_, 'gc> {
         table: ir::Value,
         cases: &[Case<'gc>],
     ) -> ir::Value {
-        let shapes: Vec<_> = cases.iter().filter_map(|case| case.shape).collect();
+        let mut shapes: Vec<_> = cases.iter().filter_map(|case| case.shape).collect();
+        shapes.dedup();
         if let Some(known) = self.known_shape(object).filter(|known| shapes.contains(known)) {
             return self.word(known.to_bits());
         }
-        let (shape, matched) = (self.load_u32(table, layout::SHAPE), self.block());
+        let (shape, matched) = (self.shape(object, table), self.block());
         for (index, expected) in shapes.iter().enumerate() {
             let is_match = self.test(IntCC::Equal, shape, expected.to_bits());
             if index + 1 < shapes.len() {
@@ -177,114 +187,67 @@ impl<'gc> Builder<'_, 'gc> {
             }
         }
         if let [only] = shapes[..] {
-            self.state.note(object, Part::Shape, Val::Word(only.to_bits()));
+            self.note(object, Part::Shape, Val::Word(only.to_bits()));
         } else {
             self.meet(matched, &[]);
         }
         shape
     }
 
-    /// Guards that a table's metatable is `expected`.
-    pub(super) fn expect_metatable(
+    /// The raw field `name`, which the table's shape has at `slot`.
+    fn own_field(
         &mut self,
         object: Val<'gc>,
-        expected: Option<Table<'gc>>,
-    ) -> Reached {
-        let expected = Val::Const(expected.into());
-        if self.known_metatable(object) != Some(expected) {
-            let table = self.address(object, Type::Table)?;
-            let is_same = self.has_metatable(table, expected);
-            self.check(is_same, "a table had another metatable");
-            self.state.note(object, Part::Metatable, expected);
-        }
-        Ok(())
-    }
-
-    fn has_metatable(&mut self, table: ir::Value, expected: Val<'gc>) -> ir::Value {
-        let (actual, expected) =
-            (self.load(table, layout::METATABLE), self.known_address(expected, Type::Table));
-        self.ir.ins().icmp(IntCC::Equal, actual, expected)
-    }
-
-    pub(super) fn known_metatable(&mut self, object: Val<'gc>) -> Option<Val<'gc>> {
-        self.state
-            .virtual_object(object)
-            .map(|it| it.metatable)
-            .or_else(|| self.state.recall(object, Part::Metatable))
-    }
-
-    /// Whether the table is known to have no `metamethod`.
-    pub(super) fn is_known_to_lack(&mut self, object: Val<'gc>, metamethod: Metamethod) -> bool {
-        let Some(Val::Const(metatable)) = self.known_metatable(object) else { return false };
-        metatable.as_table().is_none_or(|it| {
-            self.draft.assume_metamethod(it, metamethod).is_some_and(Value::is_nil)
+        table: ir::Value,
+        name: Str<'gc>,
+        slot: usize,
+    ) -> Val<'gc> {
+        self.recall(object, Part::Field(name)).unwrap_or_else(|| {
+            let fields = self.fields(object, table);
+            let value = Val::Boxed(self.load(fields, 8 * slot as i32));
+            self.note(object, Part::Field(name), value);
+            value
         })
     }
 
-    /// Goes to `otherwise` unless the table at `table` certainly lacks `metamethod`.
-    pub(super) fn require_lack(
+    fn cached_field(
         &mut self,
         object: Val<'gc>,
-        table: ir::Value,
-        metamethod: Metamethod,
-        otherwise: Block,
-    ) {
-        if self.is_known_to_lack(object, metamethod) {
-            return;
-        }
-        let (metatable, lacks) = (self.load(table, layout::METATABLE), self.block());
-        self.divert(metatable, false, lacks, &[]);
-        let shape = self.load_u32(metatable, layout::SHAPE);
-        let may_have = self.has_any(shape, layout::shape_bit(metamethod));
-        self.branch(may_have, otherwise, lacks);
-        self.switch_to(lacks);
-    }
-
-    /// Guards that the table at `table` certainly lacks `metamethod`.
-    pub(super) fn expect_lack(
-        &mut self,
-        object: Val<'gc>,
-        table: ir::Value,
-        metamethod: Metamethod,
-    ) {
-        if !self.is_known_to_lack(object, metamethod) {
-            let refused = self.exit_block("a table had a metamethod");
-            self.require_lack(object, table, metamethod, refused);
-        }
-    }
-
-    fn load_field(&mut self, table: ir::Value, slot: usize) -> ir::Value {
-        let fields = self.load(table, layout::FIELDS);
-        self.load(fields, 8 * slot as i32)
-    }
-
-    fn cached_field(&mut self, object: Val<'gc>, cases: &[Case<'gc>]) -> Reached<Val<'gc>> {
+        name: Str<'gc>,
+        cases: &[Case<'gc>],
+    ) -> Reached<Val<'gc>> {
         let table = self.address(object, Type::Table)?;
-        match (cases[0].slot, cases[0].inherited) {
-            (Some(slot), _)
-                if cases.iter().all(|case| case.slot == Some(slot) && case.inherited.is_none()) =>
-            {
-                self.expect_shape(object, table, cases);
-                let value = self
-                    .state
-                    .recall(object, Part::Field(slot))
-                    .unwrap_or_else(|| Val::Boxed(self.load_field(table, slot)));
-                self.state.note(object, Part::Field(slot), value);
-                if self.known_metatable(object) != Some(Val::NIL) {
-                    self.expect(value, Type::Present)?;
-                }
-                Ok(value)
+        let first = cases[0];
+        let is_like_first = |case: &Case<'gc>| {
+            let inheritance =
+                |case: &Case<'gc>| case.inherited.map(|(by, it)| (by, Val::Const(it)));
+            case.slot == first.slot && inheritance(case) == inheritance(&first)
+        };
+        if !cases.iter().all(is_like_first) {
+            return Ok(self.field_by_cases(object, table, cases));
+        }
+        self.expect_shape(object, table, cases);
+        let own = first.slot.map(|slot| self.own_field(object, table, name, slot));
+        match (own, first.inherited) {
+            (None, Some((lineage, value))) => {
+                self.expect_lineage(object, lineage).map(|()| Val::Const(value))
             }
-            (None, Some((metatable, value))) if cases.len() == 1 => {
-                self.expect_shape(object, table, cases);
-                self.expect_metatable(object, metatable).map(|()| Val::Const(value))
+            (Some(own), Some((lineage, value))) if value.is_nil() => {
+                self.expect_lineage(object, lineage).map(|()| own)
             }
-            _ => Ok(self.field_by_cases(table, cases)),
+            (Some(own), None) if self.known_metatable(object) == Some(Val::NIL) => Ok(own),
+            (Some(own), None) => self.expect(own, Type::Present).map(|()| own),
+            _ => Ok(self.field_by_cases(object, table, cases)),
         }
     }
 
-    fn field_by_cases(&mut self, table: ir::Value, cases: &[Case<'gc>]) -> Val<'gc> {
-        let (shape, (meeting, result)) = (self.load_u32(table, layout::SHAPE), self.meeting(I64));
+    fn field_by_cases(
+        &mut self,
+        object: Val<'gc>,
+        table: ir::Value,
+        cases: &[Case<'gc>],
+    ) -> Val<'gc> {
+        let (shape, (meeting, result)) = (self.shape(object, table), self.meeting(I64));
         for case in cases {
             let (is_match, other) = (
                 self.test(IntCC::Equal, shape, case.shape.map_or(u64::MAX, TableShape::to_bits)),
@@ -292,18 +255,19 @@ impl<'gc> Builder<'_, 'gc> {
             );
             self.divert(is_match, false, other, &[]);
             if let Some(slot) = case.slot {
-                let own = self.load_field(table, slot);
+                let fields = self.fields(object, table);
+                let own = self.load(fields, 8 * slot as i32);
                 let is_present = self.is_type(own, Type::Present);
                 self.divert(is_present, true, meeting, &[own]);
             }
-            if let Some((metatable, value)) = case.inherited {
-                let (inherits, value) = (
-                    self.has_metatable(table, Val::Const(metatable.into())),
-                    self.boxed(Val::Const(value)),
-                );
-                self.divert(inherits, true, meeting, &[value]);
+            if let Some((lineage, value)) = case.inherited {
+                self.require_lineage(table, lineage, other);
+                let value = self.boxed(Val::Const(value));
+                self.jump(meeting, &[value]);
+            } else {
+                self.jump(other, &[]);
             }
-            self.meet(other, &[]);
+            self.switch_to(other);
         }
         self.exit(OTHER_SHAPE);
         self.switch_to(meeting);
@@ -338,33 +302,43 @@ impl<'gc> Builder<'_, 'gc> {
         if self.failures() > 0 || cases.is_empty() && feedback.form != Form::HashedField {
             return Ok(false);
         }
-        let (table, stored) = (self.address(object, Type::Table)?, self.settled(value));
-        let (slow, done) = (self.cold_block(), self.block());
-        if cases.is_empty() {
-            let (hash, _) = self.hashed_entry(table, name, feedback.position);
-            self.require_plain_store(table, GUARDS, stored, slow);
-            self.store_value(stored, hash, layout::ENTRIES + 16 * feedback.position as i32 + 8);
+        let (table, value) = (self.address(object, Type::Table)?, self.settled(value)?);
+        if feedback.is_watched {
+            self.expect_unflagged(object, table, GUARDS & !layout::WATCHED);
+            self.expect_unassumed(table, name);
         } else {
-            self.store_by_cases(object, table, &cases, stored, slow);
+            self.expect_unflagged(object, table, GUARDS);
         }
-        self.jump(done, &[]);
-        self.switch_to(slow);
-        self.assign_by_routine(object, Val::Const(name.into()), stored, true);
-        self.meet(done, &[]);
-
-        let is_changed = |part| {
-            cases.iter().any(|case| {
-                case.slot.map(Part::Field) == Some(part)
-                    || part == Part::Shape && case.next_shape.is_some()
-            })
+        let place = match cases[..] {
+            [] => {
+                let (hash, _) = self.hashed_entry(table, name, feedback.position)?;
+                self.offset(hash, (layout::ENTRIES + 16 * feedback.position as i32 + 8).into())
+            }
+            _ => self.make_field(object, table, name, &cases),
         };
-        self.state.forget(object, is_changed);
-        if let [Case { slot: Some(slot), next_shape, .. }] = cases[..] {
-            self.state.note(object, Part::Field(slot), value);
-            next_shape
-                .inspect(|shape| self.state.note(object, Part::Shape, Val::Word(shape.to_bits())));
+        self.barrier(object, table, value, routine!(barrier));
+        self.store_value(value, place, 0);
+
+        let adds = cases.iter().any(|case| case.next_shape.is_some());
+        self.change(object, if adds { Change::NewField(name) } else { Change::Field(name) });
+        self.note(object, Part::Field(name), value);
+        if let [Case { next_shape: Some(shape), .. }] = cases[..] {
+            self.note(object, Part::Shape, Val::Word(shape.to_bits()));
         }
         Ok(true)
+    }
+
+    /// Guards that no assumption depends on the field `name` of `table`.
+    fn expect_unassumed(&mut self, table: ir::Value, name: Str<'gc>) {
+        let boxed = self.boxed(Val::Const(name.into()));
+        let (name, done) = (self.flip(boxed, layout::SHORT_STRING), self.block());
+        let notes = self.load_u8(name, layout::NAME_NOTES);
+        let is_assumed = self.has_any(notes, layout::IS_ASSUMED);
+        self.divert(is_assumed, false, done, &[]);
+        let flags = self.load_u8(table, layout::FLAGS);
+        let is_watched = self.has_any(flags, layout::WATCHED);
+        self.check_not(is_watched, "a field that code relies on was assigned");
+        self.meet(done, &[]);
     }
 
     fn set_virtual_field(&mut self, object: Val<'gc>, name: Str<'gc>, value: Val<'gc>) -> bool {
@@ -389,51 +363,58 @@ impl<'gc> Builder<'_, 'gc> {
         true
     }
 
-    fn store_by_cases(
+    /// The address of the field `name`, which is added if one of `cases` does that. It must be
+    /// written before any guard.
+    fn make_field(
         &mut self,
         object: Val<'gc>,
         table: ir::Value,
+        name: Str<'gc>,
         cases: &[Case<'gc>],
-        value: Val<'gc>,
-        slow: Block,
-    ) {
+    ) -> ir::Value {
         let shape = self.expect_shape(object, table, cases);
-        let by_shape = |this: &mut Self, of: &dyn Fn(&Case) -> u64| {
-            cases[1..].iter().filter(|case| of(case) != of(&cases[0])).fold(
-                this.word(of(&cases[0])),
-                |other, case| {
-                    let (is_match, own) = (
-                        this.test(IntCC::Equal, shape, case.shape.map_or(0, TableShape::to_bits)),
-                        this.word(of(case)),
-                    );
-                    this.ir.ins().select(is_match, own, other)
-                },
-            )
-        };
-        let slot = by_shape(self, &|case| case.slot.unwrap_or(0) as u64);
-        self.require_plain_store(table, GUARDS, value, slow);
-        let fields = self.load(table, layout::FIELDS);
-        let field = self.element(fields, slot);
-        let old = cases[0]
-            .slot
-            .filter(|_| cases.len() == 1)
-            .and_then(|slot| self.state.recall(object, Part::Field(slot)));
+        let slot = self.by_shape(shape, cases, |case| case.slot.unwrap_or(0) as u64);
         if cases.iter().any(|case| case.next_shape.is_some()) {
+            self.expect_lack(object, table, Metamethod::NewIndex);
             let capacity = self.load_u8(table, layout::SMALL_SIZE);
             let has_room = self.ir.ins().icmp(IntCC::UnsignedLessThan, slot, capacity);
-            self.divert(has_room, false, slow, &[]);
-            self.require_lack(object, table, Metamethod::NewIndex, slow);
-            let next = by_shape(self, &|case| {
-                case.next_shape.or(case.shape).map_or(0, TableShape::to_bits)
+            self.unless_rare(has_room, slot, |this| {
+                this.call_routine(routine!(grow_fields), &[table])
             });
+            let next = |case: &Case| case.next_shape.or(case.shape).map_or(0, TableShape::to_bits);
+            let (next, fields) =
+                (self.by_shape(shape, cases, next), self.load(table, layout::FIELDS));
             self.store_u32(next, table, layout::SHAPE);
-        } else if !old.is_some_and(|old| self.type_of(old).is_present()) {
+            return self.element(fields, slot);
+        }
+        let fields = self.fields(object, table);
+        let field = self.element(fields, slot);
+        let old = self.recall(object, Part::Field(name));
+        if !old.is_some_and(|old| self.type_of(old).is_present())
+            && !self.is_known_to_lack(object, Metamethod::NewIndex)
+        {
             let (old, plain) = (self.load(field, 0), self.block());
             let is_present = self.is_type(old, Type::Present);
             self.divert(is_present, true, plain, &[]);
-            self.require_lack(object, table, Metamethod::NewIndex, slow);
+            self.expect_lack(object, table, Metamethod::NewIndex);
             self.meet(plain, &[]);
         }
-        self.store_value(value, field, 0);
+        field
+    }
+
+    /// What `of` gives for the one of `cases` that has `shape`.
+    fn by_shape(
+        &mut self,
+        shape: ir::Value,
+        cases: &[Case],
+        of: impl Fn(&Case) -> u64,
+    ) -> ir::Value {
+        let others = cases[1..].iter().filter(|case| of(case) != of(&cases[0]));
+        others.fold(self.word(of(&cases[0])), |other, case| {
+            let is_match =
+                self.test(IntCC::Equal, shape, case.shape.map_or(0, TableShape::to_bits));
+            let own = self.word(of(case));
+            self.ir.ins().select(is_match, own, other)
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! The shape of one function's bytecode: its blocks, its loops, and which registers matter where.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use foldhash::HashMap;
 use neyuki_compiler::bytecode::{Function, Op, Reg};
@@ -41,9 +41,8 @@ pub struct Flow {
     rank: Vec<usize>,
     /// For each loop's header, the registers that the loop assigns.
     loops: HashMap<usize, Registers>,
-    /// For each loop's header, its instructions if it is tight: if it contains no other loop, and
-    /// nothing that calls or allocates.
-    tight_loops: HashMap<usize, Option<RangeInclusive<usize>>>,
+    /// For the header of each loop that has one way in and contains no other, its blocks in order.
+    innermost_loops: HashMap<usize, Vec<Range<usize>>>,
     /// For each instruction, the registers that it, a later one or a debugger may read.
     live: Vec<Registers>,
     has_calls: bool,
@@ -64,7 +63,7 @@ impl Flow {
             blocks,
             rank,
             loops: HashMap::default(),
-            tight_loops: HashMap::default(),
+            innermost_loops: HashMap::default(),
             live: liveness(function),
             has_calls,
         };
@@ -76,16 +75,37 @@ impl Flow {
                     (Op::IterCall { .. }, Some(body)) => body.0 as usize..=header + 1,
                     _ => header.min(source)..=header.max(source),
                 };
-                let is_plain = |index: usize| index == source || is_plain(code[index], index);
-                let is_tight =
-                    !flow.tight_loops.contains_key(&header) && span.clone().all(is_plain);
-                flow.tight_loops.insert(header, is_tight.then(|| span.clone()));
                 let assigned = flow.loops.entry(header).or_default();
                 *assigned =
                     span.fold(*assigned, |all, index| all.union(assigned_by(function, index)));
             }
         }
+        let innermost = |header: &usize| Some((*header, flow.find_innermost(code, *header)?));
+        flow.innermost_loops = flow.loops.keys().filter_map(innermost).collect();
         Some(flow)
+    }
+
+    /// The blocks that lead back to `header`, unless they hold another header or can be entered
+    /// without passing this one.
+    fn find_innermost(&self, code: &[Op], header: usize) -> Option<Vec<Range<usize>>> {
+        let first = self.rank[header];
+        let mut is_member = vec![false; self.blocks.len()];
+        for (rank, block) in self.blocks.iter().enumerate().skip(first).rev() {
+            is_member[rank] =
+                successors(code, block.end - 1).any(|to| to == header || is_member[self.rank[to]]);
+        }
+        let is_simple = self.blocks.iter().enumerate().all(|(rank, block)| {
+            successors(code, block.end - 1).all(|to| match is_member[rank] {
+                _ if to == header => true,
+                true => {
+                    self.rank[to] > rank
+                        && !(is_member[self.rank[to]] && self.loops.contains_key(&to))
+                }
+                false => !is_member[self.rank[to]],
+            })
+        });
+        let members = self.blocks.iter().zip(&is_member).filter(|(_, is_member)| **is_member);
+        (is_simple && is_member[first]).then(|| members.map(|(block, _)| block.clone()).collect())
     }
 
     pub fn blocks(&self) -> &[Range<usize>] {
@@ -101,17 +121,8 @@ impl Flow {
         self.loops.get(&header).copied()
     }
 
-    pub fn is_tight(&self, header: usize) -> bool {
-        self.tight_loops[&header].is_some()
-    }
-
-    /// The header of the tight loop that instruction `index` is in.
-    pub fn tight_loop_around(&self, index: usize) -> Option<usize> {
-        self.tight_loops
-            .values()
-            .flatten()
-            .find(|span| span.contains(&index))
-            .map(|span| *span.start())
+    pub fn innermost_loop(&self, header: usize) -> Option<&[Range<usize>]> {
+        self.innermost_loops.get(&header).map(Vec::as_slice)
     }
 
     pub fn has_loops(&self) -> bool {
@@ -124,25 +135,6 @@ impl Flow {
 
     pub fn live_at(&self, index: usize) -> Registers {
         self.live[index]
-    }
-}
-
-fn is_plain(op: Op, index: usize) -> bool {
-    match op {
-        Op::Jump { to } => to.0 as usize > index,
-        Op::Move { .. }
-        | Op::GetCell { .. }
-        | Op::GetUpvalue { .. }
-        | Op::GetIndex { .. }
-        | Op::SetIndex { .. }
-        | Op::Binary { .. }
-        | Op::Unary { .. }
-        | Op::Not { .. }
-        | Op::Length { .. }
-        | Op::Compare { .. }
-        | Op::JumpIf { .. }
-        | Op::JumpCompare { .. } => true,
-        _ => false,
     }
 }
 

@@ -4,6 +4,8 @@ use neyuki_vm::tier::{Guard, Resumption};
 
 use super::*;
 
+pub(super) const OTHER_TYPE: &str = "a value had another type";
+
 /// A place that the interpreter can take over from, and what the stack lacks there.
 pub(super) struct Checkpoint<'gc> {
     state: State<'gc>,
@@ -12,12 +14,28 @@ pub(super) struct Checkpoint<'gc> {
     exit: Option<Block>,
 }
 
+/// The guards against nil that a later guard on the same value could make needless: nothing but
+/// guards with the same checkpoint has come since.
+#[derive(Default)]
+pub(super) struct Unproven {
+    /// Each value, the branch that guards it, and where that goes on.
+    guards: Vec<(ir::Value, ir::Inst, Block)>,
+    /// The block that follows the last guard, and its checkpoint.
+    end: Option<(Block, Option<usize>)>,
+}
+
 impl<'gc> Builder<'_, 'gc> {
     /// Makes the current instruction the checkpoint, unless an earlier one still serves.
     pub(super) fn checkpoint(&mut self) {
         if self.state.checkpoint.is_none() {
             self.checkpoint_at(self.frame.script, self.frame.index, self.frame.base);
         }
+    }
+
+    /// Makes the current instruction the checkpoint, so that no older value need be kept for one.
+    pub(super) fn renew_checkpoint(&mut self) {
+        self.state.checkpoint = None;
+        self.checkpoint();
     }
 
     pub(super) fn checkpoint_at(&mut self, script: Script<'gc>, index: usize, base: usize) {
@@ -68,14 +86,35 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Leaves unless `condition` holds.
     pub(super) fn check(&mut self, condition: ir::Value, reason: &'static str) {
-        let exit = self.exit_block(reason);
-        self.divert(condition, false, exit, &[]);
+        self.leave_when(condition, false, reason);
     }
 
     /// Leaves if `condition` holds.
     pub(super) fn check_not(&mut self, condition: ir::Value, reason: &'static str) {
+        self.leave_when(condition, true, reason);
+    }
+
+    fn leave_when(&mut self, condition: ir::Value, when: bool, reason: &'static str) {
+        if self.unproven.end != Some((self.current_block(), self.state.checkpoint)) {
+            self.unproven.guards.clear();
+        }
         let exit = self.exit_block(reason);
-        self.divert(condition, true, exit, &[]);
+        self.divert(condition, when, exit, &[]);
+        self.unproven.end = Some((self.current_block(), self.state.checkpoint));
+    }
+
+    /// Leaves unless `boxed` is of type `kind`, which is what `holds` says.
+    pub(super) fn check_type(&mut self, holds: ir::Value, boxed: ir::Value, kind: Type) {
+        let block = self.current_block();
+        self.check(holds, OTHER_TYPE);
+        if kind == Type::Present {
+            let branch = self.ir.func.layout.last_inst(block).expect("the guard ends the block");
+            self.unproven.guards.push((boxed, branch, self.current_block()));
+        } else if kind.is_present() {
+            for (_, branch, next) in self.unproven.guards.extract_if(.., |it| it.0 == boxed) {
+                self.ir.func.replace(branch).jump(next, &[]);
+            }
+        }
     }
 
     pub(super) fn exit(&mut self, reason: &'static str) -> Ended {
@@ -152,7 +191,7 @@ impl<'gc> Builder<'_, 'gc> {
         }
         self.switch_to(common);
         let unit = self.word(self.draft.address());
-        self.call_routine(routine!(exit), &[self.vm, self.base, unit, guard]);
+        self.call_routine(routine!(exit), &[self.base, unit, guard]);
         self.meet(self.leave, &[]);
         let status = self.word(layout::LEAVE);
         self.ir.ins().return_(&[status]);

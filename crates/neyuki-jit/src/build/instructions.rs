@@ -106,7 +106,7 @@ impl<'gc> Builder<'_, 'gc> {
             Op::IterCall { state, vars } => return self.iterate(op, self.slot(state), vars),
             Op::IterLoop { state, body } => return self.iterate_again(self.slot(state), body),
             Op::Close { .. } if self.failures() == 0 => {
-                let thread = self.load(self.vm, layout::THREAD);
+                let thread = self.load_from_vm(layout::THREAD);
                 let marked = self.load(thread, layout::TO_CLOSE);
                 self.check_not(marked, "a value was to be closed");
                 return Ok(());
@@ -132,7 +132,7 @@ impl<'gc> Builder<'_, 'gc> {
             self.word(self.frame.script.link(self.frame.index)),
             self.slot_address(self.frame.base),
         );
-        let status = self.call_routine(routine!(step), &[self.vm, pc, base]);
+        let status = self.call_routine(routine!(step), &[pc, base]);
         self.pass_on_leave(status);
         let function = self.frame.script.function();
         // A loop's step may change the kind of its index, but leaves the limit and the step alone.
@@ -229,7 +229,8 @@ impl<'gc> Builder<'_, 'gc> {
             let operand = self.register(Reg(first.0 + offset));
             self.store_value(operand, operands, 8 * i32::from(offset));
         }
-        let arguments = [self.vm, operands, self.word(count.into()), self.dialect()];
+        let arguments = [operands, self.word(count.into()), self.dialect()];
+        self.facts.note_text();
         let text = self.attempt(routine!(concat), &arguments);
         Some(self.typed(text, Type::String))
     }
@@ -239,7 +240,7 @@ impl<'gc> Builder<'_, 'gc> {
             return Ok(None);
         }
         let value = self.register(src);
-        let arguments = [self.vm, self.boxed(value), self.dialect()];
+        let arguments = [self.boxed(value), self.dialect()];
         Ok(Some(Val::Boxed(self.attempt(routine!(stringify), &arguments))))
     }
 }

@@ -6,9 +6,8 @@ use neyuki_vm::Metamethod;
 use neyuki_vm::native::Intrinsic;
 
 use super::calls::{Call, Guess};
-use super::fields::GUARDS;
 use super::returns::Destination;
-use super::state::Part;
+use super::stores::GUARDS;
 use super::*;
 
 impl<'gc> Builder<'_, 'gc> {
@@ -139,16 +138,12 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     fn append(&mut self, object: Val<'gc>, value: Val<'gc>) -> Reached {
-        let (table, value) = (self.address(object, Type::Table)?, self.settled(value));
+        let (table, value) = (self.address(object, Type::Table)?, self.settled(value)?);
+        self.expect(value, Type::Present)?;
         self.expect_lack(object, table, Metamethod::Len);
-        let border = self.border(table);
-        let (index, slow, done) = (self.offset(border, 1), self.cold_block(), self.block());
-        self.store_item(object, table, index, value, slow);
-        self.jump(done, &[]);
-        self.switch_to(slow);
-        self.assign_by_routine(object, Val::Int(Integer::small(index)), value, false);
-        self.meet(done, &[]);
-        self.state.checkpoint = None;
+        let border = self.border(object, table);
+        let index = Integer::unsigned(self.offset(border, 1));
+        self.store_any_item(object, table, Val::Int(index), value, true);
         Ok(())
     }
 
@@ -175,7 +170,7 @@ impl<'gc> Builder<'_, 'gc> {
                     );
                     self.divert(is_kind, true, meeting, &[name]);
                 }
-                let other = self.call_routine(routine!(type_name), &[self.vm, boxed]);
+                let other = self.call_routine(routine!(type_name), &[boxed]);
                 self.meet(meeting, &[other]);
                 return self.typed(name, Type::String);
             }
@@ -184,22 +179,24 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     fn set_metatable(&mut self, table: Val<'gc>, metatable: Val<'gc>) -> Reached {
-        const REASON: &str = "a metatable needed more than a store";
         self.expect_metatable(table, None)?;
         let address = self.address(metatable, Type::Table)?;
-        let shape = self.load_u32(address, layout::SHAPE);
-        let may_finalize = self.has_any(shape, layout::shape_bit(Metamethod::Gc));
-        self.check_not(may_finalize, REASON);
+        if !self.known_shape(metatable).is_some_and(|shape| shape.lacks(Metamethod::Gc)) {
+            let shape = self.shape(metatable, address);
+            let may_finalize = self.has_any(shape, layout::shape_bit(Metamethod::Gc));
+            self.check_not(may_finalize, "a metatable might have had a finalizer");
+        }
         let metatable = self.state.resolve(metatable);
         if let Some(object) = self.state.virtual_object(table) {
             object.metatable = metatable;
             return Ok(());
         }
-        let (owner, refused) = (self.address(table, Type::Table)?, self.exit_block(REASON));
-        self.require_plain_store(owner, GUARDS, metatable, refused);
+        let owner = self.address(table, Type::Table)?;
+        self.expect_unflagged(table, owner, GUARDS);
+        self.barrier(table, owner, metatable, routine!(barrier));
         self.store(address, owner, layout::METATABLE);
-        self.state.forget(table, |part| part == Part::Metatable);
-        self.state.note(table, Part::Metatable, metatable);
+        self.change(table, Change::Metatable);
+        self.note(table, Part::Metatable, metatable);
         Ok(())
     }
 
@@ -256,6 +253,7 @@ impl<'gc> Builder<'_, 'gc> {
     ) -> Reached<Val<'gc>> {
         let (bytes, length) = self.string_parts(string)?;
         let (first, last) = (self.integer(first, false)?.value, self.integer(last, false)?.value);
+        let is_likely_one = first == last;
         let ((meeting, result), longer) = (self.meeting(I64), self.block());
         let (is_one, offset) =
             (self.ir.ins().icmp(IntCC::Equal, first, last), self.offset(first, -1));
@@ -264,12 +262,19 @@ impl<'gc> Builder<'_, 'gc> {
         self.divert(is_within, false, longer, &[]);
         let place = self.ir.ins().iadd(bytes, offset);
         let byte = self.load_u8(place, 0);
-        let entry = self.element(self.vm, byte);
-        let made = self.load(entry, layout::BYTE_STRINGS);
+        let strings = self.in_vm(layout::BYTE_STRINGS);
+        let entry = self.element(strings, byte);
+        let made = self.load(entry, 0);
         let one = self.offset(made, layout::SHORT_STRING as i64);
         self.divert(made, true, meeting, &[one]);
         self.meet(longer, &[]);
-        let arguments = [self.vm, self.boxed(string), first, last];
+        if is_likely_one {
+            self.make_cold();
+        }
+        if !is_likely_one {
+            self.facts.note_text();
+        }
+        let arguments = [self.boxed(string), first, last];
         let other = self.attempt(routine!(substring), &arguments);
         self.meet(meeting, &[other]);
         Ok(self.typed(result, Type::String))

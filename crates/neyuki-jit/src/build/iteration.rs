@@ -82,7 +82,7 @@ impl<'gc> Builder<'_, 'gc> {
                     step.high = 0;
                 }
             }
-            let next = self.ir.ins().iadd(index.value, step.value);
+            let next = self.add(index.value, step.value);
             if form != Form::Any || self.type_of(limit) == Type::Small {
                 // An index within a small limit is small, and one past it is dead.
                 let limit = self.small(limit)?;
@@ -168,8 +168,12 @@ impl<'gc> Builder<'_, 'gc> {
                 if form == Form::Sorted && self.failures() == 0 {
                     self.next_item(state, vars, body)?;
                 }
-                let arguments = [self.vm, self.write_state_out(state), self.word(vars.into())];
+                let arguments = [self.write_state_out(state), self.word(vars.into())];
                 self.attempt(routine!(advance), &arguments);
+                if !self.is_lua() {
+                    // Sorting a table's keys marks it.
+                    self.change(Val::Boxed(arguments[0]), Change::Flags);
+                }
                 self.reread(
                     &[POSITION, CURSOR, VARIABLES, VARIABLES + 1].map(|offset| state + offset),
                 );
@@ -191,13 +195,13 @@ impl<'gc> Builder<'_, 'gc> {
     /// Goes to the loop's body with the item at `index`, if the array part has one.
     fn visit_item(
         &mut self,
-        table: ir::Value,
+        (subject, table): (Val<'gc>, ir::Value),
         index: ir::Value,
         body: Target,
         set_up: impl FnOnce(&mut Self, Val<'gc>, Val<'gc>),
     ) {
         let absent = self.block();
-        let place = self.item_place_or(table, index, absent).1;
+        let place = self.item_place_or(subject, table, index, absent);
         let item = self.load(place, 0);
         let is_present = self.is_type(item, Type::Present);
         self.fork(is_present, |this| {
@@ -213,14 +217,13 @@ impl<'gc> Builder<'_, 'gc> {
         let (subject, control) = (self.get(state + SUBJECT), self.get(state + CONTROL));
         let (table, last) = (self.address(subject, Type::Table)?, self.small(control)?);
         let index = self.offset(last.value, 1);
-        self.visit_item(table, index, body, |this, key, item| {
+        self.visit_item((subject, table), index, body, |this, key, item| {
             [(CONTROL, key), (VARIABLES, key), (VARIABLES + 1, item)]
                 .into_iter()
                 .for_each(|(offset, value)| this.set(state + offset, value));
         });
         // The loop ends at a hole in the array part, or just past the border.
-        let (items, border) = (self.load(table, layout::ITEMS), self.border(table));
-        let capacity = self.load_u32(items, layout::CAPACITY);
+        let (capacity, border) = (self.capacity(subject, table), self.border(subject, table));
         let (is_hole, is_past) = (
             self.ir.ins().icmp(IntCC::UnsignedLessThan, index, capacity),
             self.ir.ins().icmp(IntCC::Equal, last.value, border),
@@ -241,11 +244,11 @@ impl<'gc> Builder<'_, 'gc> {
             if vars == 1 { self.has_type(iterator, Type::Table) } else { Val::Const(Value::FALSE) };
         let (gives_values, elsewhere) = (self.condition(gives_values), self.block());
         let (is_among_items, border) =
-            (self.test(IntCC::Equal, cursor, Value::FALSE.to_bits()), self.border(table));
+            (self.test(IntCC::Equal, cursor, Value::FALSE.to_bits()), self.border(subject, table));
         self.divert(is_among_items, false, elsewhere, &[]);
         let is_within = self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, index, border);
         self.divert(is_within, false, elsewhere, &[]);
-        self.visit_item(table, index, body, |this, key, item| {
+        self.visit_item((subject, table), index, body, |this, key, item| {
             let first = if vars == 1 {
                 let [item, key] = [item, key].map(|value| this.boxed(value));
                 Val::Boxed(this.ir.ins().select(gives_values, item, key))

@@ -1,24 +1,15 @@
 //! Loop headers. A header relies on nothing but its own parameters and the stack, so that the
 //! interpreter can enter there, and any edge can be brought to agree with it.
 
-use foldhash::HashSet;
 use neyuki_compiler::bytecode::Op;
 
 use super::merge::Carrier;
-use super::state::Part;
 use super::*;
-
-/// A tight loop charges its steps this many at a time, as each charge waits for the one before.
-const BATCH: u64 = 64;
 
 /// What earlier passes have found a loop's registers to hold, by header and slot.
 #[derive(Default)]
 pub(super) struct Hints {
     types: HashMap<(usize, usize), Type>,
-    /// The types that tight loops need in the registers that they do not assign.
-    needs: HashMap<(usize, usize), Type>,
-    /// Those of these registers that hold tables without a metatable.
-    plain_tables: HashSet<(usize, usize)>,
     has_changed: bool,
 }
 
@@ -26,9 +17,6 @@ pub(super) struct Hints {
 pub(super) struct Header<'gc> {
     block: Block,
     places: Vec<(usize, Place<'gc>)>,
-    plain_tables: Vec<usize>,
-    /// In a tight loop, the last parameter: the iterations left before the countdown is charged.
-    batch: Option<ir::Value>,
 }
 
 /// Where a header has a slot's value.
@@ -54,9 +42,7 @@ impl<'gc> Builder<'_, 'gc> {
     pub(super) fn start_loop(&mut self) -> Reached {
         let live = (0..self.state.slots.len()).filter(|slot| self.state.slot(*slot) != Slot::Dead);
         let places = live.map(|slot| (slot, self.place_for(slot))).collect();
-        let mut header =
-            Header { block: self.block(), places, plain_tables: Vec::new(), batch: None };
-        header.plain_tables = self.plain_tables(&header);
+        let header = Header { block: self.block(), places };
         let mut state = State::default();
         for &(slot, place) in &header.places {
             state.slots.resize(slot, Slot::Dead);
@@ -70,12 +56,7 @@ impl<'gc> Builder<'_, 'gc> {
                 Place::SameAs(other) => state.slot(other),
             });
         }
-        if self.frame.flow.is_tight(self.frame.index) {
-            header.batch = Some(self.ir.func.dfg.append_block_param(header.block, I64));
-        }
-        let fresh = |this: &mut Self| header.batch.map(|_| this.word(BATCH));
-        let batch = fresh(self);
-        self.conform(&header, true, batch).ok();
+        self.conform(&header, true).ok();
 
         let entry = self.block();
         self.entries.push(entry);
@@ -83,15 +64,10 @@ impl<'gc> Builder<'_, 'gc> {
         self.switch_to(entry);
         self.enter_root_frame();
         self.checkpoint();
-        let batch = fresh(self);
-        self.specialise_closure().and_then(|()| self.conform(&header, false, batch)).ok();
+        self.specialise_closure().and_then(|()| self.conform(&header, false)).ok();
 
         self.switch_to(header.block);
         self.state = state;
-        for &slot in &header.plain_tables {
-            let table = self.get(slot);
-            self.state.note(table, Part::Metatable, Val::NIL);
-        }
         self.frame.headers.insert(self.frame.index, header);
         Ok(())
     }
@@ -99,56 +75,18 @@ impl<'gc> Builder<'_, 'gc> {
     /// Ends the current path with a backward edge to the current instruction.
     pub(super) fn repeat_loop(&mut self) -> Reached {
         self.frame.forget_dead(&mut self.state);
-        self.checkpoint();
+        self.renew_checkpoint();
         let Some(header) = self.frame.headers.get(&self.frame.index).cloned() else {
             return Err(self.exit("a loop ran for the first time"));
         };
-        let Some(batch) = header.batch else {
-            self.tick(1);
-            return self.conform(&header, true, None);
-        };
-        let left = self.offset(batch, -1);
-        let left = self.unless_rare(left, left, |this| {
-            this.tick(BATCH);
-            this.word(BATCH)
-        });
-        self.conform(&header, true, Some(left))
+        self.tick(1);
+        self.conform(&header, true)
     }
 
-    /// The header and slot of `value`, if it is a register that the tight loop around the current
-    /// instruction leaves alone. The next pass can check such a one once, on the way in.
-    fn invariant(&self, value: Val<'gc>) -> Option<(usize, usize)> {
-        let index = self.frame.flow.tight_loop_around(self.frame.index)?;
-        let is_source = |(slot, place): &&(usize, Place)| {
-            matches!(place, Place::Stored(_))
-                && self.state.slot(*slot) == Slot::Held { value, is_stored: true }
-        };
-        let (slot, _) = self.frame.headers.get(&index)?.places.iter().find(is_source)?;
-        (self.frame.script.failures(index, Trust::Entry) == 0).then_some((index, *slot))
-    }
-
-    /// Notes that a guard wants `value` to be of type `kind`.
-    pub(super) fn hoist(&mut self, value: Val<'gc>, kind: Type) {
-        if let Some(key) = self.invariant(value) {
-            self.hints.has_changed |= self.hints.needs.insert(key, kind).is_none();
-        }
-    }
-
-    /// Guards that `table` has no metatable.
-    pub(super) fn expect_plain(&mut self, table: Val<'gc>) -> Reached {
-        if let Some(key) = self.invariant(table) {
-            self.hints.has_changed |= self.hints.plain_tables.insert(key);
-        }
-        self.expect_metatable(table, None)
-    }
-
-    /// The slots that `header` knows to hold tables without a metatable.
-    fn plain_tables(&self, header: &Header<'gc>) -> Vec<usize> {
-        let is_plain = |(slot, place): &&(usize, Place)| {
-            matches!(place, Place::Stored(Type::Table))
-                && self.hints.plain_tables.contains(&(self.frame.index, *slot))
-        };
-        header.places.iter().filter(is_plain).map(|(slot, _)| *slot).collect()
+    /// Ends the current path if the current instruction's header must be wider to suit it.
+    pub(super) fn suit_header(&mut self) -> Reached {
+        let places = self.frame.headers[&self.frame.index].places.clone();
+        self.widen_all(&places)
     }
 
     fn place_for(&self, slot: usize) -> Place<'gc> {
@@ -157,10 +95,7 @@ impl<'gc> Builder<'_, 'gc> {
         let is_assigned = slot >= ROOT
             && self.frame.flow.loop_at(index).is_some_and(|it| it.contains(slot - ROOT));
         let is_trusted = slot < ROOT || script.failures(index, Trust::Entry) == 0;
-        let kind = match hint
-            .or(self.hints.needs.get(&(index, slot)).copied())
-            .unwrap_or(self.slot_type(slot))
-        {
+        let kind = match hint.unwrap_or(self.slot_type(slot)) {
             _ if !is_trusted => Type::Any,
             Type::Present | Type::Nil => Type::Any,
             kind if is_assigned && !kind.is_number() => Type::Any,
@@ -191,18 +126,11 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Ends the current path by bringing its state to that of `header`. What is known to disagree
     /// widens the header for the next pass, if this path `may_widen` it; the rest is guarded.
-    fn conform(
-        &mut self,
-        header: &Header<'gc>,
-        may_widen: bool,
-        batch: Option<ir::Value>,
-    ) -> Reached {
+    fn conform(&mut self, header: &Header<'gc>, may_widen: bool) -> Reached {
         self.checkpoint();
         let mut arguments = Vec::new();
-        let disagreeing =
-            header.places.iter().filter(|(slot, place)| may_widen && self.widen(*slot, *place));
-        if disagreeing.count() > 0 {
-            return Err(self.exit("this pass is discarded"));
+        if may_widen {
+            self.widen_all(&header.places)?;
         }
         self.trusting(Trust::Entry, |this| {
             for &(slot, place) in &header.places {
@@ -220,17 +148,13 @@ impl<'gc> Builder<'_, 'gc> {
                     }
                 }
             }
-            header.plain_tables.iter().try_for_each(|&slot| {
-                let table = this.get(slot);
-                this.expect_metatable(table, None)
-            })
+            Ok(())
         })?;
         for &(slot, place) in &header.places {
             if let Place::Constant(_) | Place::Stored(_) = place {
                 self.write_out(slot);
             }
         }
-        arguments.extend(batch);
         self.jump(header.block, &arguments);
         Ok(())
     }
@@ -242,6 +166,14 @@ impl<'gc> Builder<'_, 'gc> {
         } else {
             self.expect(value, kind)
         }
+    }
+
+    fn widen_all(&mut self, places: &[(usize, Place<'gc>)]) -> Reached {
+        if places.iter().filter(|(slot, place)| self.widen(*slot, *place)).count() == 0 {
+            return Ok(());
+        }
+        self.checkpoint();
+        Err(self.exit("this pass is discarded"))
     }
 
     /// Records a wider type for `slot` if its value is known not to suit `place`. A number that a

@@ -203,12 +203,13 @@ fn common_knowledge<'gc>(edges: &[Edge<'gc>]) -> State<'gc> {
             .copied()
             .filter(|fact| states().all(|it| it.types.contains(fact)))
             .collect(),
-        memory: first
-            .memory
+        facts: first
+            .facts
             .iter()
             .copied()
-            .filter(|fact| states().all(|it| it.memory.contains(fact)))
+            .filter(|fact| states().all(|it| it.facts.contains(fact)))
             .collect(),
+        has_called: states().any(|it| it.has_called),
         objects: first.objects.clone(),
         open: first.open,
         checkpoint: first

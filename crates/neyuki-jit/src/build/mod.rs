@@ -10,8 +10,12 @@
 //!   the work since. Many guards thus share one exit, which need not know their temporaries.
 //! - **Objects** start out *virtual*, as a list of values, and are allocated only once something
 //!   else could see them.
+//! - **Facts** say what has been loaded or checked, and stand until a store may have changed them.
+//!   Nothing optimises the IR afterwards, so these and the folding in [`emit`] are what keep work
+//!   from being done twice.
 //! - **Loops** assume what their header is entered with. If a backward edge disagrees, the
-//!   assumption is widened and the pass starts again.
+//!   assumption is widened and the pass starts again. An innermost loop that calls nothing is
+//!   translated twice, and the second copy relies on the facts of the first.
 //! - **Anything unusual** is left to the VM's own routines, at worst to one step of the
 //!   interpreter, so the language's meaning is not repeated here.
 
@@ -19,9 +23,11 @@ mod arithmetic;
 mod calls;
 mod comparisons;
 mod emit;
+mod facts;
 mod fields;
 mod flow;
 mod guards;
+mod inheritance;
 mod instructions;
 mod intrinsics;
 mod items;
@@ -29,9 +35,11 @@ mod iteration;
 mod loops;
 mod merge;
 mod objects;
+mod peeling;
 mod probes;
 mod returns;
 mod state;
+mod stores;
 mod value;
 mod variables;
 
@@ -42,12 +50,14 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, InstBuilder};
-use cranelift_codegen::isa::CallConv;
 use foldhash::HashMap;
 use neyuki_vm::tier::{Draft, Feedback, Script, Trust, layout, routines};
 use neyuki_vm::{Cx, Value};
 
+use crate::backend::Target as Machine;
 use emit::routine;
+pub use emit::signature;
+use facts::{Change, Part};
 use flow::Flow;
 use guards::Checkpoint;
 use loops::{Header, Hints};
@@ -81,7 +91,7 @@ struct Builder<'a, 'gc> {
     cx: Cx<'gc>,
     hints: &'a mut Hints,
     flows: &'a mut HashMap<u64, Option<Rc<Flow>>>,
-    vm: ir::Value,
+    machine: Machine,
     /// The address of slot [`ROOT`].
     base: ir::Value,
     state: State<'gc>,
@@ -92,8 +102,9 @@ struct Builder<'a, 'gc> {
     trust: Trust,
     /// What holds for a value wherever it is available.
     types: HashMap<ir::Value, Type>,
-    addresses: HashMap<ir::Value, ir::Value>,
-    signatures: HashMap<usize, ir::SigRef>,
+    facts: facts::Ledger<'gc>,
+    unproven: guards::Unproven,
+    signatures: HashMap<ir::Signature, ir::SigRef>,
     checkpoints: Vec<Checkpoint<'gc>>,
     /// The blocks that the loops' entries start in.
     entries: Vec<Block>,
@@ -121,6 +132,8 @@ struct Frame<'gc> {
     /// The edges into the blocks that are still to come, by first instruction.
     pending: HashMap<usize, Vec<Edge<'gc>>>,
     headers: HashMap<usize, Header<'gc>>,
+    /// While an innermost loop is translated, its backward edges.
+    repeats: Option<Vec<Edge<'gc>>>,
     returns: Vec<Edge<'gc>>,
 }
 
@@ -137,21 +150,23 @@ impl<'gc> Frame<'gc> {
             index: 0,
             pending,
             headers,
+            repeats: None,
             returns,
         }
     }
 }
 
 /// Translates the function of `draft`, or says why not.
-pub fn translate(draft: &mut Draft, convention: CallConv) -> Result<Translation, &'static str> {
+pub fn translate(draft: &mut Draft, machine: Machine) -> Result<Translation, &'static str> {
     let (mut hints, mut flows) = (Hints::default(), HashMap::default());
     let flow = Rc::new(Flow::of(draft.script().function()).ok_or("it is too large")?);
     for _ in 0..MAX_PASSES {
         draft.restart();
         let mut function = ir::Function::new();
-        function.signature = emit::signature(convention, 3 + REGISTER_ARGUMENTS);
+        function.signature = signature(machine.scripts, 3 + REGISTER_ARGUMENTS);
         let (slots, instructions) =
-            Builder::new(&mut function, draft, &mut hints, &mut flows, flow.clone()).build();
+            Builder::new(&mut function, draft, &mut hints, &mut flows, flow.clone(), machine)
+                .build();
         if !hints.take_changed() {
             return Ok(Translation { function, slots, instructions });
         }
@@ -166,6 +181,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         hints: &'a mut Hints,
         flows: &'a mut HashMap<u64, Option<Rc<Flow>>>,
         flow: Rc<Flow>,
+        machine: Machine,
     ) -> Self {
         let (start, leave) = (function.dfg.make_block(), function.dfg.make_block());
         let parameters =
@@ -178,13 +194,14 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             draft,
             hints,
             flows,
-            vm: parameters[1],
+            machine,
             base: parameters[0],
             state: State::default(),
             callers: Vec::new(),
             trust: Trust::Operands,
             types: HashMap::default(),
-            addresses: HashMap::default(),
+            facts: facts::Ledger::default(),
+            unproven: guards::Unproven::default(),
             signatures: HashMap::default(),
             checkpoints: Vec::new(),
             entries: Vec::new(),
@@ -235,12 +252,13 @@ impl<'a, 'gc> Builder<'a, 'gc> {
 
     /// Leaves the call to the interpreter unless all the slots fit.
     fn check_stack(&mut self, parameters: &[ir::Value], body: Block) {
-        let (end, limit) = (self.slot_address(self.slots_used), self.load(self.vm, layout::LIMIT));
+        let (end, limit) = (self.slot_address(self.slots_used), self.load_from_vm(layout::LIMIT));
         let (fits, overflow) =
             (self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit), self.cold_block());
         self.branch(fits, body, overflow);
         self.switch_to(overflow);
-        let status = self.call_routine(routine!(call_interpreted), parameters);
+        let interpreted = self.word(routine!(call_interpreted));
+        let status = self.call_script(interpreted, parameters[0], &parameters[2..]);
         self.ir.ins().return_(&[status]);
     }
 
@@ -329,23 +347,31 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             .max(self.frame.base + usize::from(self.frame.script.function().frame_size));
         self.frame.pending.insert(0, vec![start]);
         for block in flow.blocks() {
-            let edges = self.frame.pending.remove(&block.start).unwrap_or_default();
             // A block that ends early has dealt with its successors.
-            self.translate_block(block.clone(), edges).ok();
+            match flow.innermost_loop(block.start) {
+                Some(blocks) => self.translate_innermost_loop(blocks).ok(),
+                None => self.translate_block(block.clone()).ok(),
+            };
         }
     }
 
-    fn translate_block(
-        &mut self,
-        instructions: Range<usize>,
-        mut edges: Vec<Edge<'gc>>,
-    ) -> Reached {
+    fn translate_block(&mut self, instructions: Range<usize>) -> Reached {
+        let edges = self.frame.pending.remove(&instructions.start).unwrap_or_default();
         self.frame.index = instructions.start;
-        edges.iter_mut().for_each(|edge| self.frame.forget_dead(&mut edge.state));
-        self.merge(edges)?;
+        self.arrive(edges)?;
         if self.callers.is_empty() && self.frame.flow.loop_at(instructions.start).is_some() {
             self.start_loop()?;
         }
+        self.translate_instructions(instructions)
+    }
+
+    /// Goes on from where `edges` meet, at the current instruction.
+    fn arrive(&mut self, mut edges: Vec<Edge<'gc>>) -> Reached {
+        edges.iter_mut().for_each(|edge| self.frame.forget_dead(&mut edge.state));
+        self.merge(edges)
+    }
+
+    fn translate_instructions(&mut self, instructions: Range<usize>) -> Reached {
         for index in instructions.clone() {
             self.frame.index = index;
             self.frame.forget_dead(&mut self.state);
@@ -361,13 +387,16 @@ impl<'a, 'gc> Builder<'a, 'gc> {
 
     /// Ends the current path with an edge to instruction `index`.
     fn go_to(&mut self, index: usize) -> Ended {
-        if self.frame.flow.is_backward(self.frame.index, index) {
+        if !self.frame.flow.is_backward(self.frame.index, index) {
+            let edge = self.edge();
+            self.frame.pending.entry(index).or_default().push(edge);
+        } else if let Some(mut repeats) = self.frame.repeats.take() {
+            repeats.push(self.edge());
+            self.frame.repeats = Some(repeats);
+        } else {
             let source = std::mem::replace(&mut self.frame.index, index);
             self.repeat_loop().ok();
             self.frame.index = source;
-        } else {
-            let edge = self.edge();
-            self.frame.pending.entry(index).or_default().push(edge);
         }
         Ended
     }

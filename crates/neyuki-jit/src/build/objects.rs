@@ -3,7 +3,6 @@
 use neyuki_vm::tier::TableShape;
 use neyuki_vm::tier::layout::Allocation;
 
-use super::state::Part;
 use super::*;
 
 /// An object that nothing but the native code has seen.
@@ -82,7 +81,7 @@ impl<'gc> State<'gc> {
             self.objects.push((id, Ok(object)));
         }
         // Whatever a real object holds has been allocated.
-        self.memory.iter_mut().for_each(|(.., content)| *content = old.resolve(*content));
+        self.facts.iter_mut().for_each(|fact| fact.content = old.resolve(fact.content));
     }
 }
 
@@ -93,6 +92,15 @@ impl<'gc> Builder<'_, 'gc> {
             .objects
             .push((self.objects_made, Ok(Object { kind, parts, metatable: Val::NIL })));
         Val::Virtual(self.objects_made)
+    }
+
+    /// Allocates every virtual object that a slot leads to.
+    pub(super) fn allocate_all(&mut self) {
+        self.state.tidy_objects();
+        while let Some(&(id, _)) = self.state.objects.first() {
+            self.allocate(id);
+            self.state.tidy_objects();
+        }
     }
 
     /// Allocates a virtual object, with all that it holds. No collection can come before it is
@@ -114,19 +122,21 @@ impl<'gc> Builder<'_, 'gc> {
             .iter_mut()
             .filter(|(known, _)| *known == id)
             .for_each(|(_, it)| *it = Err(object));
+        self.note(object, Part::ClearFlags, Val::Word(u8::MAX.into()));
         match kind {
             Kind::Record { shape, .. } => {
                 self.fill_table(object, address, metatable, None);
-                self.state.note(object, Part::Shape, Val::Word(shape.to_bits()));
-                for (slot, field) in parts.into_iter().enumerate() {
+                self.note(object, Part::Shape, Val::Word(shape.to_bits()));
+                for (slot, (field, name)) in parts.into_iter().zip(shape.names(self.cx)).enumerate()
+                {
                     self.store_value(field, address, layout::TABLE_SIZE + 8 * slot as i32);
-                    self.state.note(object, Part::Field(slot), field);
+                    self.note(object, Part::Field(name), field);
                 }
             }
             Kind::Array => self.fill_array(object, address, metatable, &parts, allocation.size),
             Kind::Cell => {
                 self.store_value(parts[0], address, layout::CONTENT);
-                self.state.note(object, Part::Content, parts[0]);
+                self.note(object, Part::Content, parts[0]);
             }
             Kind::Closure(script, _) => self.fill_closure(address, script, &parts),
         }
@@ -136,15 +146,16 @@ impl<'gc> Builder<'_, 'gc> {
     fn bump(&mut self, Allocation { size, run, header }: Allocation) -> ir::Value {
         let call = |this: &mut Self, routine| {
             let size = this.word(size as u64);
-            this.call_routine(routine, &[this.vm, size])
+            this.call_routine(routine, &[size])
         };
         let address = if self.is_exiting {
             call(self, routine!(allocate))
         } else {
-            let (cell, end) = (self.load(self.vm, run), self.load(self.vm, run + 8));
+            let run = self.in_vm(run);
+            let (cell, end) = (self.load(run, 0), self.load(run, 8));
             // If the run is empty, the routine replaces it without a look at it.
             let next = self.offset(cell, size as i64);
-            self.store(next, self.vm, run);
+            self.store(next, run, 0);
             let has_room = self.ir.ins().icmp(IntCC::NotEqual, cell, end);
             self.unless_rare(has_room, cell, |this| call(this, routine!(refill)))
         };
@@ -178,7 +189,7 @@ impl<'gc> Builder<'_, 'gc> {
             (self.word(no_hash), layout::HASH),
         ];
         words.into_iter().for_each(|(word, offset)| self.store(word, address, offset));
-        self.state.note(table, Part::Metatable, metatable);
+        self.note(table, Part::Metatable, metatable);
     }
 
     fn fill_array(
@@ -210,53 +221,6 @@ impl<'gc> Builder<'_, 'gc> {
         for (index, cell) in cells.iter().enumerate() {
             let cell = self.known_address(*cell, Type::Cell);
             self.store(cell, address, layout::CONTENT + 8 + 8 * index as i32);
-        }
-    }
-
-    /// Goes to `slow` unless `value` can be stored in the object at `address` by a plain write:
-    /// none of `flags` is set, and no barrier is due.
-    pub(super) fn require_plain_store(
-        &mut self,
-        address: ir::Value,
-        flags: u64,
-        value: Val<'gc>,
-        slow: Block,
-    ) {
-        let actual = self.load_u8(address, layout::FLAGS);
-        if !self.type_of(value).may_be_object() {
-            let is_flagged = self.has_any(actual, flags);
-            return self.divert(is_flagged, true, slow, &[]);
-        }
-        let (boxed, plain) = (self.boxed(value), self.block());
-        let needs_look = self.has_any(actual, flags | layout::NEEDS_BARRIER);
-        self.divert(needs_look, false, plain, &[]);
-        let is_flagged = self.has_any(actual, flags);
-        self.divert(is_flagged, true, slow, &[]);
-        let above_first = self.offset(boxed, layout::FIRST_OBJECT.wrapping_neg() as i64);
-        let is_object = self.test(
-            IntCC::UnsignedLessThan,
-            above_first,
-            layout::FIRST_INTEGER - layout::FIRST_OBJECT,
-        );
-        self.divert(is_object, false, plain, &[]);
-        let object = self.payload(boxed);
-        let (state, epoch) =
-            (self.load_u8(object, layout::STATE), self.load_u8(self.vm, layout::EPOCH));
-        let colour = self.mask(state, layout::COLOUR);
-        let is_marked = self.ir.ins().icmp(IntCC::Equal, colour, epoch);
-        self.branch(is_marked, plain, slow);
-        self.switch_to(plain);
-    }
-
-    /// A value that can be stored on several paths: whatever must be allocated for it has been.
-    pub(super) fn settled(&mut self, value: Val<'gc>) -> Val<'gc> {
-        match self.type_of(value) {
-            kind if !kind.may_be_object() || value.is_constant() => value,
-            kind => {
-                let boxed = self.boxed(value);
-                self.learn(Val::Boxed(boxed), kind);
-                Val::Boxed(boxed)
-            }
         }
     }
 }

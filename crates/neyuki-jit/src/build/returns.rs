@@ -47,8 +47,7 @@ impl<'gc> Builder<'_, 'gc> {
         self.write_all_out();
         self.state.open = Open::None;
         let list = Call { base: first, count: None, delivery: self.frame.delivery };
-        let arguments =
-            [self.vm, self.called_frame(), self.slot_address(first), self.argument_count(list)];
+        let arguments = [self.called_frame(), self.slot_address(first), self.argument_count(list)];
         let status = self.call_routine(routine!(give), &arguments);
         if self.receive(status, Call { base: self.frame.called_at, ..list }, None).is_ok() {
             let edge = self.edge();
@@ -73,7 +72,7 @@ impl<'gc> Builder<'_, 'gc> {
                     .zip(-2..)
                     .for_each(|(value, slot)| self.store_value(*value, frame, 8 * slot));
                 let top = self.offset(frame, 8 * (values.len() as i64 - 2));
-                self.store(top, self.vm, layout::TOP);
+                self.store_in_vm(top, layout::TOP);
                 self.word(layout::MANY)
             }
         };
@@ -169,7 +168,7 @@ impl<'gc> Builder<'_, 'gc> {
         let is_value = self.negate(is_unusual);
         self.unless_rare(is_value, status, |this| {
             this.pass_on_leave(status);
-            let (first, top) = (this.slot_address(base - 2), this.load(this.vm, layout::TOP));
+            let (first, top) = (this.slot_address(base - 2), this.load_from_vm(layout::TOP));
             let (has_any, value, nil) = (
                 this.ir.ins().icmp(IntCC::UnsignedGreaterThan, top, first),
                 this.load(first, 0),
@@ -187,7 +186,7 @@ impl<'gc> Builder<'_, 'gc> {
         to: Destination<'gc>,
         count: usize,
     ) {
-        let (top, end) = (self.load(self.vm, layout::TOP), self.slot_address(base - 2 + count));
+        let (top, end) = (self.load_from_vm(layout::TOP), self.slot_address(base - 2 + count));
         let (is_single, is_other) = (
             self.test(IntCC::NotEqual, status, layout::MANY),
             self.ir.ins().icmp(IntCC::NotEqual, top, end),
@@ -214,13 +213,8 @@ impl<'gc> Builder<'_, 'gc> {
                 Count::Open => Count::Open,
             },
         );
-        let arguments = [
-            self.vm,
-            self.slot_address(base),
-            status,
-            self.slot_address(first),
-            self.wanted(wanted),
-        ];
+        let arguments =
+            [self.slot_address(base), status, self.slot_address(first), self.wanted(wanted)];
         self.call_routine(routine!(take), &arguments);
         self.state.slots.truncate(to.floor);
         self.expect_results_on_stack(first, wanted);

@@ -10,8 +10,9 @@ pub(super) struct State<'gc> {
     pub slots: Vec<Slot<'gc>>,
     /// What guards have shown.
     pub types: Vec<(ir::Value, Type)>,
-    /// What parts of objects hold: the object, the part, the content.
-    pub memory: Vec<(Val<'gc>, Part, Val<'gc>)>,
+    pub facts: Vec<facts::Fact<'gc>>,
+    /// Whether the stack has been written out for a call since the last loop's header.
+    pub has_called: bool,
     /// The virtual objects by id, or what each has become.
     pub objects: Vec<(usize, Result<Object<'gc>, Val<'gc>>)>,
     pub open: Open,
@@ -27,16 +28,6 @@ pub(super) enum Slot<'gc> {
     Stored(Type),
     /// The native code has it, and perhaps the stack too.
     Held { value: Val<'gc>, is_stored: bool },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
-    Shape,
-    Metatable,
-    Field(usize),
-    /// A cell's value.
-    Content,
-    Upvalue(usize),
 }
 
 /// The list that one instruction gives to the next.
@@ -60,26 +51,6 @@ impl<'gc> State<'gc> {
 
     pub fn slot(&self, index: usize) -> Slot<'gc> {
         self.slots.get(index).copied().unwrap_or(Slot::Dead)
-    }
-
-    pub fn recall(&self, object: Val<'gc>, part: Part) -> Option<Val<'gc>> {
-        let object = self.resolve(object);
-        let known = self.memory.iter().find(|(owner, known, _)| *owner == object && *known == part);
-        known.map(|(.., content)| self.resolve(*content))
-    }
-
-    pub fn note(&mut self, object: Val<'gc>, part: Part, content: Val<'gc>) {
-        let object = self.resolve(object);
-        self.memory.retain(|(owner, known, _)| *owner != object || *known != part);
-        self.memory.push((object, part, content));
-    }
-
-    /// Forgets the parts that `is_changed` picks, in every object that may be `object`.
-    pub fn forget(&mut self, object: Val<'gc>, is_changed: impl Fn(Part) -> bool) {
-        let is_other =
-            |owner: Val<'gc>| owner.is_constant() && object.is_constant() && owner != object;
-        self.memory.retain(|(owner, part, _)| !is_changed(*part) || is_other(*owner));
-        self.checkpoint = None;
     }
 }
 
@@ -193,8 +164,8 @@ impl<'gc> Builder<'_, 'gc> {
     /// Makes the stack what the interpreter would have, and forgets all that a call could change.
     pub(super) fn write_all_out(&mut self) {
         (0..self.state.slots.len()).for_each(|slot| self.write_out(slot));
-        self.state.memory.clear();
-        self.state.checkpoint = None;
+        self.state.facts.clear();
+        (self.state.has_called, self.state.checkpoint) = (true, None);
     }
 
     /// Puts an open list on the stack, and tells the VM where it ends.
@@ -202,7 +173,7 @@ impl<'gc> Builder<'_, 'gc> {
         if let Open::Known { first, end } = self.state.open {
             (first..end).for_each(|slot| self.write_out(slot));
             let top = self.slot_address(end);
-            self.store(top, self.vm, layout::TOP);
+            self.store_in_vm(top, layout::TOP);
             (self.state.open, self.state.checkpoint) = (Open::Unknown, None);
         }
     }

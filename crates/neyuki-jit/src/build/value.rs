@@ -2,6 +2,7 @@
 
 use cranelift_codegen::ir::types::F64;
 
+use super::guards::OTHER_TYPE;
 use super::*;
 
 const SMALL_LIMIT: i64 = layout::INTEGER_BIAS as i64;
@@ -67,6 +68,12 @@ impl<'gc> Val<'gc> {
 
     pub fn constant(self) -> Option<Value<'gc>> {
         if let Self::Const(value) = self { Some(value) } else { None }
+    }
+
+    /// The integer, as a constant if its bounds leave only one.
+    pub fn integer(integer: Integer) -> Self {
+        let constant = integer.constant().and_then(|it| i32::try_from(it).ok());
+        constant.map_or(Self::Int(integer), |it| Self::Const(it.into()))
     }
 
     pub fn is_constant(self) -> bool {
@@ -189,8 +196,7 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// The value of the object at `address`.
     pub(super) fn object_at(&mut self, address: ir::Value, kind: Type) -> Val<'gc> {
-        let boxed = self.offset(address, kind.tag().expect("an object has a tag") as i64);
-        self.addresses.insert(boxed, address);
+        let boxed = self.flip(address, kind.tag().expect("an object has a tag"));
         self.typed(boxed, kind)
     }
 
@@ -226,8 +232,7 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     fn box_integer(&mut self, integer: Integer) -> ir::Value {
-        let widen =
-            |this: &mut Self| this.call_routine(routine!(box_integer), &[this.vm, integer.value]);
+        let widen = |this: &mut Self| this.call_routine(routine!(box_integer), &[integer.value]);
         if !integer.is_small() && self.is_exiting {
             return widen(self);
         }
@@ -271,7 +276,6 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Guards that `value` is of type `kind`.
     pub(super) fn expect(&mut self, value: Val<'gc>, kind: Type) -> Reached {
-        const REASON: &str = "a value had another type";
         match (self.state.resolve(value), self.type_of(value)) {
             (_, known) if known.is_within(kind) => return Ok(()),
             (Val::Const(constant), _) if kind == Type::Cell && Draft::is_variable(constant) => {
@@ -279,24 +283,24 @@ impl<'gc> Builder<'_, 'gc> {
             }
             (_, Type::Integer) if kind == Type::Small => {}
             (Val::Boxed(_), known) if !known.is_known() => {}
-            _ => return Err(self.exit(REASON)),
+            _ => return Err(self.exit(OTHER_TYPE)),
         }
         let boxed = match value {
             Val::Int(integer) => self.offset(integer.value, -SMALL_LIMIT),
             _ => self.boxed(value),
         };
-        let holds = self.is_type(boxed, kind);
-        self.check(holds, REASON);
-        if kind == Type::Cell {
-            let address = self.payload(boxed);
+        let address = kind.tag().map(|tag| self.flip(boxed, tag));
+        let holds = match address {
+            Some(address) => self.test(IntCC::UnsignedLessThanOrEqual, address, layout::PAYLOAD),
+            None => self.is_type(boxed, kind),
+        };
+        self.check_type(holds, boxed, kind);
+        address.inspect(|address| self.note(value, Part::Address, Val::Boxed(*address)));
+        if let (Type::Cell, Some(address)) = (kind, address) {
             let state = self.load_u8(address, layout::STATE);
             let header_kind = self.shift_right(state, 4);
             let is_cell = self.test(IntCC::Equal, header_kind, layout::CELL_KIND);
-            self.check(is_cell, REASON);
-        }
-        if matches!(kind, Type::Small | Type::Float | Type::Table) && self.trust == Trust::Operands
-        {
-            self.hoist(value, kind);
+            self.check(is_cell, OTHER_TYPE);
         }
         self.learn(value, if kind == Type::Integer { Type::Small } else { kind });
         Ok(())
@@ -306,17 +310,33 @@ impl<'gc> Builder<'_, 'gc> {
     pub(super) fn address(&mut self, value: Val<'gc>, kind: Type) -> Reached<ir::Value> {
         self.expect(value, kind)?;
         let (boxed, tag) = (self.boxed(value), kind.tag().expect("an object has a tag"));
-        Ok(match (self.addresses.get(&boxed), value) {
-            (Some(address), _) => *address,
-            (None, Val::Const(constant)) => self.word(constant.to_bits() - tag),
-            (None, _) => self.payload(boxed),
+        Ok(match value.is_constant() {
+            true => self.flip(boxed, tag),
+            false => self.part(value, Part::Address, |this| this.flip(boxed, tag)),
         })
     }
 
-    /// The address in an object's value. Shifts need no register for a wide constant.
+    /// The address in an object's value.
     pub(super) fn payload(&mut self, boxed: ir::Value) -> ir::Value {
-        let untagged = self.shift_left(boxed, 64 - layout::TAG_SHIFT);
-        self.shift_right(untagged, 64 - layout::TAG_SHIFT)
+        self.mask(boxed, layout::PAYLOAD)
+    }
+
+    /// Compares two integers. Small ones order as their values do, so they need not be unboxed.
+    pub(super) fn compare_integers(
+        &mut self,
+        condition: IntCC,
+        a: Integer,
+        b: Integer,
+    ) -> ir::Value {
+        let is_boxed = |integer: Integer| {
+            let (operand, added) = self.split(ir::Opcode::Iadd, integer.value);
+            integer.is_small() && (operand.is_none() || added == SMALL_LIMIT)
+        };
+        if !is_boxed(a) || !is_boxed(b) {
+            return self.ir.ins().icmp(condition, a.value, b.value);
+        }
+        let [a, b] = [a, b].map(|integer| self.offset(integer.value, -SMALL_LIMIT));
+        self.ir.ins().icmp(condition.unsigned(), a, b)
     }
 
     pub(super) fn constant_integer(&mut self, integer: i64) -> Integer {
@@ -335,7 +355,9 @@ impl<'gc> Builder<'_, 'gc> {
             }
             _ => {
                 let boxed = self.boxed(value);
-                Integer::small(self.offset(boxed, SMALL_LIMIT))
+                Integer::small(
+                    self.part(value, Part::Integer, |this| this.offset(boxed, SMALL_LIMIT)),
+                )
             }
         })
     }
@@ -373,7 +395,7 @@ impl<'gc> Builder<'_, 'gc> {
             Val::Const(constant) => self.ir.ins().f64const(f64::from_bits(constant.to_bits())),
             _ => {
                 let boxed = self.boxed(value);
-                self.float_from_bits(boxed)
+                self.part(value, Part::Float, |this| this.float_from_bits(boxed))
             }
         })
     }
@@ -386,7 +408,9 @@ impl<'gc> Builder<'_, 'gc> {
             }
             (_, known) if known.is_integer() => {
                 let integer = self.integer(value, false)?;
-                Ok(self.ir.ins().fcvt_from_sint(F64, integer.value))
+                Ok(self.part(value, Part::Float, |this| {
+                    this.ir.ins().fcvt_from_sint(F64, integer.value)
+                }))
             }
             (Val::Boxed(boxed), known) if !known.is_known() => {
                 let (meeting, number) = self.meeting(F64);

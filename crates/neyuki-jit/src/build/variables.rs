@@ -4,7 +4,6 @@ use neyuki_compiler::bytecode::{Capture, Count, Op, Reg, Src, Upvalue};
 use neyuki_vm::tier::layout::Allocation;
 
 use super::objects::Kind;
-use super::state::Part;
 use super::*;
 
 impl<'gc> Builder<'_, 'gc> {
@@ -14,14 +13,14 @@ impl<'gc> Builder<'_, 'gc> {
         let known = None
             .or_else(|| self.draft.upvalue(closure.constant()?, index).map(Val::Const))
             .or_else(|| Some(self.state.virtual_object(closure)?.parts[index]))
-            .or_else(|| self.state.recall(closure, Part::Upvalue(index)));
+            .or_else(|| self.recall(closure, Part::Upvalue(index)));
         if let Some(cell) = known {
             return Ok(self.state.resolve(cell));
         }
         let address = self.address(closure, Type::Closure)?;
         let address = self.load(address, layout::CONTENT + 8 + 8 * index as i32);
         let cell = self.object_at(address, Type::Cell);
-        self.state.note(closure, Part::Upvalue(index), cell);
+        self.note(closure, Part::Upvalue(index), cell);
         Ok(cell)
     }
 
@@ -41,12 +40,12 @@ impl<'gc> Builder<'_, 'gc> {
             .virtual_object(cell)
             .filter(|it| it.kind == Kind::Cell)
             .map(|it| it.parts[0]);
-        if let Some(value) = held.or_else(|| self.state.recall(cell, Part::Content)) {
+        if let Some(value) = held.or_else(|| self.recall(cell, Part::Content)) {
             return Ok(self.state.resolve(value));
         }
         let address = self.address(cell, Type::Cell)?;
         let value = Val::Boxed(self.load(address, layout::CONTENT));
-        self.state.note(cell, Part::Content, value);
+        self.note(cell, Part::Content, value);
         Ok(value)
     }
 
@@ -58,17 +57,12 @@ impl<'gc> Builder<'_, 'gc> {
         } else if self.failures() > 1 {
             return self.interpret(op);
         }
-        let (address, stored) = (self.address(cell, Type::Cell)?, self.settled(value));
-        let (slow, done) = (self.cold_block(), self.block());
-        self.require_plain_store(address, layout::WATCHED, stored, slow);
+        let (address, stored) = (self.address(cell, Type::Cell)?, self.settled(value)?);
+        self.expect_unflagged(cell, address, layout::WATCHED);
+        self.barrier(cell, address, stored, routine!(set_variable));
         self.store_value(stored, address, layout::CONTENT);
-        self.jump(done, &[]);
-        self.switch_to(slow);
-        let arguments = [self.vm, address, self.boxed(stored)];
-        self.attempt(routine!(set_variable), &arguments);
-        self.meet(done, &[]);
-        self.state.forget(cell, |part| part == Part::Content);
-        self.state.note(cell, Part::Content, value);
+        self.change(cell, Change::Content);
+        self.note(cell, Part::Content, stored);
         Ok(())
     }
 
@@ -96,8 +90,7 @@ impl<'gc> Builder<'_, 'gc> {
             return self.interpret(op);
         } else {
             let params = self.word(self.frame.script.function().params.into());
-            let arguments =
-                [self.vm, self.base, params, self.slot_address(first), self.wanted(count)];
+            let arguments = [self.base, params, self.slot_address(first), self.wanted(count)];
             self.attempt(routine!(vararg), &arguments);
             self.expect_results_on_stack(first, count);
         }

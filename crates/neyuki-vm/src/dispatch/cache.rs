@@ -1,16 +1,16 @@
 //! Inline caches for fields.
 //!
 //! An entry for an inherited field holds the value itself, guarded by the receiver's shape and
-//! metatable alone. That is sound because every table that the lookup passed through is *watched*:
+//! [`Lineage`] alone. That is sound because every table that the lookup passed through is *watched*:
 //! a write that could change the answer empties the caches. A name or a table that keeps causing
 //! that is no longer cached, so the emptying stays rare. Caches keep nothing alive.
 
 use std::cell::Cell;
 
-use neyuki_gc::raw::Liveness;
+use neyuki_gc::raw::{Liveness, Object};
 use neyuki_messages::Dialect;
 
-use super::tier::Assumption;
+use super::tier::{Assumption, TableShape};
 use crate::heap::TableFlags;
 use crate::runtime::Metamethod;
 use crate::table::Shape;
@@ -21,7 +21,7 @@ pub(super) const CACHE_ENTRIES: usize = 8;
 const MAX_FILLS: u8 = 64;
 const MAX_INHERITANCE: usize = 32;
 /// In a name's notes: some cache holds an inherited value of it. The other bits count changes.
-const IS_CACHED: u8 = 0x80;
+pub(super) const IS_CACHED: u8 = 0x80;
 const MAX_CHANGES: u8 = 16;
 
 #[repr(C)]
@@ -34,16 +34,25 @@ pub(crate) struct FieldCache<'gc> {
 }
 
 #[derive(Clone, Copy)]
-#[repr(C)]
 pub(super) struct Entry<'gc> {
     pub shape: Shape,
     /// For a load, the own slot or [`Entry::NO_SLOT`]. For a store, the slot.
     pub slot: u32,
-    /// For a load, the metatable that `inherited` holds for, or `false` if that is unknown.
-    pub metatable: Value<'gc>,
+    /// For a load, whom `inherited` holds for.
+    pub lineage: Option<Lineage<'gc>>,
     pub inherited: Value<'gc>,
     /// For a store, the shape afterwards.
     pub next_shape: Shape,
+}
+
+/// How to recognise the objects that inherit from the same tables.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lineage<'gc> {
+    /// By their metatable.
+    Metatable(Option<Table<'gc>>),
+    /// By the shape of their metatable and its first field, which is `__index`. This serves objects
+    /// that each have a metatable of their own.
+    Parent(TableShape, Table<'gc>),
 }
 
 impl Entry<'_> {
@@ -51,7 +60,45 @@ impl Entry<'_> {
     pub const UNUSED: Shape = Shape::from_bits(u32::MAX);
 
     pub const fn new(shape: Shape, slot: u32) -> Self {
-        Self { shape, slot, metatable: Value::FALSE, inherited: Value::NIL, next_shape: shape }
+        Self { shape, slot, lineage: None, inherited: Value::NIL, next_shape: shape }
+    }
+}
+
+impl<'gc> Lineage<'gc> {
+    /// The lineage by parent of the objects that have `metatable`, if there is one.
+    pub(super) fn by_parent(cx: Cx<'gc>, metatable: Table<'gc>) -> Option<Self> {
+        let index = cx.metamethod_name(Metamethod::Index);
+        cx.shapes.slot_of(metatable.shape(), index).filter(|slot| *slot == 0)?;
+        let parent = metatable.field(0).as_table().filter(|parent| *parent != metatable)?;
+        Some(Self::Parent(TableShape(metatable.shape()), parent))
+    }
+
+    #[inline(always)]
+    pub(super) fn includes(self, metatable: Option<Table<'gc>>) -> bool {
+        match (self, metatable) {
+            (Self::Metatable(expected), _) => expected == metatable,
+            (Self::Parent(TableShape(shape), parent), Some(metatable)) => {
+                // SAFETY: this shape has a first field.
+                metatable.shape() == shape
+                    && unsafe { metatable.field_unchecked(0).read() }.is(parent.into())
+            }
+            _ => false,
+        }
+    }
+
+    /// The table that it names.
+    pub fn table(self) -> Option<Table<'gc>> {
+        match self {
+            Self::Metatable(metatable) => metatable,
+            Self::Parent(_, parent) => Some(parent),
+        }
+    }
+}
+
+impl<'gc> Entry<'gc> {
+    fn objects(&self) -> impl Iterator<Item = Object> + use<'gc> {
+        let named = self.lineage.and_then(Lineage::table).into();
+        [named, self.inherited].into_iter().filter_map(Value::object)
     }
 }
 
@@ -68,14 +115,13 @@ impl<'gc> FieldCache<'gc> {
     /// Returns false if the site sees too much variety for a cache.
     pub(super) fn add(&self, cx: Cx<'gc>, entry: Entry<'gc>) -> bool {
         // An entry that knows nothing of inheritance is superseded by one that does.
-        self.retain(|old| old.shape != entry.shape || old.metatable.as_bool().is_none());
+        self.retain(|old| old.shape != entry.shape || old.lineage.is_some());
         let count = self.used().count();
         self.fills.update(|fills| fills.saturating_add(1));
         if count == CACHE_ENTRIES || self.is_spent() {
             return false;
         }
-        let objects = [entry.metatable, entry.inherited].into_iter().filter_map(Value::object);
-        objects.for_each(|object| cx.collector.tenure(object));
+        entry.objects().for_each(|object| cx.collector.tenure(object));
         self.entries[count].set(entry);
         true
     }
@@ -91,22 +137,34 @@ impl<'gc> FieldCache<'gc> {
     }
 
     pub(super) fn forget_dead(&self, liveness: Liveness) {
-        let is_dead = |value: Value| value.object().is_some_and(|object| liveness.is_dead(object));
-        self.retain(|entry| !is_dead(entry.metatable) && !is_dead(entry.inherited));
+        self.retain(|entry| !entry.objects().any(|object| liveness.is_dead(object)));
+    }
+}
+
+impl Str<'_> {
+    /// Whether anything relies on a field of this name, in any watched table.
+    #[inline(always)]
+    pub(super) fn is_cached(self) -> bool {
+        self.cache_notes().get() & IS_CACHED != 0
     }
 }
 
 impl<'gc> Cx<'gc> {
-    /// What an object without the field `name` inherits through `metatable`, if that can be cached.
-    /// The tables on the way become watched.
+    /// What an object of `lineage` without the field `name` inherits, if that can be cached. The
+    /// tables on the way become watched.
     pub(super) fn watch_inherited(
         self,
-        mut metatable: Option<Table<'gc>>,
+        mut lineage: Lineage<'gc>,
         name: Str<'gc>,
     ) -> Option<Value<'gc>> {
         for _ in 0..MAX_INHERITANCE {
-            let Some(table) = metatable else { return Some(Value::NIL) };
-            let parent = self.watch_field(table, self.metamethod_name(Metamethod::Index))?;
+            let parent = match lineage {
+                Lineage::Parent(_, parent) => parent.into(),
+                Lineage::Metatable(None) => Value::NIL,
+                Lineage::Metatable(Some(metatable)) => {
+                    self.watch_field(metatable, self.metamethod_name(Metamethod::Index))?
+                }
+            };
             if parent.is_nil() {
                 return Some(parent);
             }
@@ -114,7 +172,7 @@ impl<'gc> Cx<'gc> {
             if !value.is_nil() {
                 return Some(value);
             }
-            metatable = parent.as_table()?.metatable();
+            lineage = Lineage::Metatable(parent.as_table()?.metatable());
         }
         None
     }
@@ -142,8 +200,7 @@ impl<'gc> Cx<'gc> {
         key: Value<'gc>,
         value: Value<'gc>,
     ) -> bool {
-        key.as_short_string().is_some_and(|name| name.cache_notes().get() & IS_CACHED != 0)
-            && !table.get(self, key).is(value)
+        key.as_short_string().is_some_and(Str::is_cached) && !table.get(self, key).is(value)
     }
 
     /// Called before the field `name` of a watched table changes.
@@ -151,7 +208,7 @@ impl<'gc> Cx<'gc> {
         let notes = name.cache_notes();
         if name == self.metamethod_name(Metamethod::Index) {
             self.inheritance_changed(Some(table));
-        } else if notes.get() & IS_CACHED != 0 {
+        } else if name.is_cached() {
             notes.update(|notes| (notes & !IS_CACHED) + 1);
             self.empty_caches(Some(name));
         }
@@ -174,7 +231,7 @@ impl<'gc> Cx<'gc> {
         for proto in self.live_code.borrow().values() {
             let caches = proto.code().caches.borrow();
             for cache in caches.iter().filter(|cache| name.is_none_or(|name| name == cache.name)) {
-                cache.retain(|entry| entry.metatable.as_table().is_none());
+                cache.retain(|entry| entry.lineage.and_then(Lineage::table).is_none());
             }
         }
     }

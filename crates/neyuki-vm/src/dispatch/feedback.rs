@@ -2,7 +2,7 @@
 
 use neyuki_compiler::bytecode::{Op, Src, UnaryOp};
 
-use super::cache::{Entry, FieldCache};
+use super::cache::{Entry, FieldCache, Lineage};
 use super::execute::Operands;
 use super::iteration::Cursor;
 use super::{Base, Cx, Form, Pc, Proto, Value};
@@ -20,6 +20,10 @@ impl Seen {
     pub const RIGHT: u32 = 3;
     /// An indexed table has had a metatable.
     pub const METATABLE: u8 = Self::OTHER;
+    /// A store has added or removed an item, or has been no store of an item at all.
+    pub const RESIZE: u8 = Self::INTEGER;
+    /// A store to a field has met a watched table.
+    pub const WATCHED: u8 = Self::FLOAT;
     /// No operand: the instruction is Lua's.
     pub const LUA: u8 = 1 << 7;
 
@@ -128,6 +132,9 @@ fn item(pc: Pc, object: Value, key: Value, is_store: bool) -> Form {
         pc.note.update(|note| note | Seen::METATABLE);
     }
     let index = key.unbiased() as usize;
+    if object.as_table().and_then(|table| table.item(index)).is_none_or(Value::is_nil) {
+        pc.note.update(|note| note | Seen::RESIZE);
+    }
     // A store just past the end is how arrays grow, and no sign of other keys.
     let is_item = |table: super::Table| {
         index < table.item_capacity() || is_store && index <= table.item_capacity() + 1
@@ -136,20 +143,20 @@ fn item(pc: Pc, object: Value, key: Value, is_store: bool) -> Form {
 }
 
 unsafe fn load(at: Operands, object: Value, name: Str<'static>) -> Form {
-    let Operands { cx, pc, proto, .. } = at;
+    let Operands { cx, pc, .. } = at;
     let table = object.as_table();
     let shape = table.map_or(Shape::NOT_A_TABLE, |table| table.shape());
-    if shape == Shape::DICTIONARY {
+    if shape.is_dictionary() {
         return widen(pc.form.get(), Form::HashedField);
     }
     let slot = cx.shapes.slot_of(shape, name);
     let mut entry = Entry::new(shape, slot.map_or(Entry::NO_SLOT, |slot| slot as u32));
     if table.zip(slot).is_none_or(|(table, slot)| table.field(slot).is_nil()) {
-        let metatable = cx.metatable(proto.dialect(), object);
-        match cx.watch_inherited(metatable, name) {
+        let lineage = lineage_of(at, object);
+        match cx.watch_inherited(lineage, name) {
             // Without an `__index`, only a table gives nil rather than an error.
             Some(value) if table.is_some() || !value.is_nil() => {
-                (entry.metatable, entry.inherited) = (metatable.into(), value)
+                (entry.lineage, entry.inherited) = (Some(lineage), value)
             }
             _ => return Form::Any,
         }
@@ -157,10 +164,27 @@ unsafe fn load(at: Operands, object: Value, name: Str<'static>) -> Form {
     remember(at, name, entry)
 }
 
+/// A metatable is taken to be the object's own if it holds nothing but `__index`, or if the
+/// instruction has met another just like it.
+unsafe fn lineage_of(Operands { cx, pc, proto, .. }: Operands, object: Value) -> Lineage<'static> {
+    let metatable = cx.metatable(proto.dialect(), object);
+    let own = metatable.filter(|_| object.as_table().is_some());
+    let by_parent = own.and_then(|it| Lineage::by_parent(cx, it));
+    let is_alike = |entry: Entry<'static>| match entry.lineage {
+        Some(Lineage::Metatable(Some(other))) => {
+            own != Some(other) && Lineage::by_parent(cx, other) == by_parent
+        }
+        known => known == by_parent,
+    };
+    let is_own = own.is_some_and(|it| it.shape().field_count() == 1)
+        || pc.form.get() == Form::CachedField && pc.cache().used().any(is_alike);
+    by_parent.filter(|_| is_own).unwrap_or(Lineage::Metatable(metatable))
+}
+
 unsafe fn store(at: Operands, object: Value, name: Str<'static>) -> Form {
     let Operands { cx, pc, .. } = at;
     let Some(shape) = object.as_table().map(|table| table.shape()) else { return Form::Any };
-    if shape == Shape::DICTIONARY {
+    if shape.is_dictionary() {
         return widen(pc.form.get(), Form::HashedField);
     }
     let own = cx.shapes.slot_of(shape, name).map(|slot| Entry::new(shape, slot as u32));
@@ -177,7 +201,7 @@ unsafe fn remember(
     name: Str<'static>,
     entry: Entry<'static>,
 ) -> Form {
-    let is_plain = entry.metatable.as_bool().is_some() && entry.next_shape == entry.shape;
+    let is_plain = entry.lineage.is_none() && entry.next_shape == entry.shape;
     let old = pc.form.get();
     if old == Form::Unseen && is_plain {
         pc.x.set(u64::from(entry.shape.to_bits()) | u64::from(entry.slot) << 32);
@@ -220,20 +244,16 @@ pub(super) unsafe fn note_metamethod(
         pc.y.update(|y| y | (std::ptr::from_ref(cache).expose_provenance() as u64) << 8);
         cache
     });
-    let is_known = cache
-        .used()
-        .any(|entry| entry.slot as usize == side && entry.metatable.is(metatable.into()));
+    let lineage = Some(Lineage::Metatable(Some(metatable)));
+    let is_known =
+        cache.used().any(|entry| entry.slot as usize == side && entry.lineage == lineage);
     if !is_known
         && !cache.is_spent()
         && let Some(function) = cx.watch_field(metatable, name).filter(|it| it.is_function())
     {
         cache.add(
             cx,
-            Entry {
-                metatable: metatable.into(),
-                inherited: function,
-                ..Entry::new(Shape::EMPTY, side as u32)
-            },
+            Entry { lineage, inherited: function, ..Entry::new(Shape::EMPTY, side as u32) },
         );
     }
 }

@@ -355,23 +355,32 @@ impl<'gc> Table<'gc> {
         let count = self.shape().field_count();
         assert!(shape.field_count() == count + 1 && count < Shape::MAX_FIELDS);
         self.barrier(cx, value);
-        // SAFETY: a new blob gets a copy of the fields, and then slot `count` is within capacity.
+        if count == self.field_capacity() {
+            self.grow_fields(cx);
+        }
+        // SAFETY: slot `count` is within the capacity.
         unsafe {
-            if count == self.field_capacity() {
-                let class = SizeClass::of((count * 2).max(6) * 8).expect("shapes are small");
-                let blob = cx.collector.allocate_small(class).cast::<Value<'gc>>().as_ptr();
-                blob.copy_from_nonoverlapping(self.data().fields.get(), count);
-                self.data().fields.set(blob);
-                self.data().header.bytes[0].set((class.size() / 8) as u8);
-                self.mark_blob(FIELDS_ARE_BLOB);
-                self.replace_blob(cx, None);
-            }
             self.field_unchecked(count).write(value);
             self.set_shape_unchecked(shape);
         }
     }
 
+    /// Moves the fields to a blob with room for more.
+    #[inline]
+    pub(crate) fn grow_fields(self, cx: Cx<'gc>) {
+        let count = self.shape().field_count();
+        let class = SizeClass::of((count * 2).max(6) * 8).expect("shapes are small");
+        let blob = cx.collector.allocate_small(class).cast::<Value<'gc>>().as_ptr();
+        // SAFETY: the blob is new, and larger than the fields.
+        unsafe { blob.copy_from_nonoverlapping(self.data().fields.get(), count) };
+        self.data().fields.set(blob);
+        self.data().header.bytes[0].set((class.size() / 8) as u8);
+        self.mark_blob(FIELDS_ARE_BLOB);
+        self.replace_blob(cx, None);
+    }
+
     /// Drops every field and moves to `shape`, which has none.
+    #[inline(always)]
     pub(crate) fn drop_fields(self, shape: Shape) {
         assert_eq!(shape.field_count(), 0);
         // SAFETY: there is no field to initialise.
@@ -521,8 +530,16 @@ impl<'gc> Table<'gc> {
         let entry = &self.hash().entries()[position];
         self.barrier(cx, value);
         if entry.value.replace(value).is_nil() {
-            self.barrier(cx, key);
+            self.admit_key(cx, key);
             entry.key.set(key);
+        }
+    }
+
+    #[inline(always)]
+    fn admit_key(self, cx: Cx<'gc>, key: Value<'gc>) {
+        self.barrier(cx, key);
+        if self.shape().is_dictionary() {
+            self.drop_fields(Shape::DICTIONARY);
         }
     }
 
@@ -542,7 +559,7 @@ impl<'gc> Table<'gc> {
         key: Value<'gc>,
         value: Value<'gc>,
     ) -> bool {
-        self.barrier(cx, key);
+        self.admit_key(cx, key);
         self.barrier(cx, value);
         self.hash().push(hash, key, value)
     }

@@ -9,6 +9,8 @@ use crate::native::Result;
 use crate::runtime::Metamethod;
 use crate::{Cx, Str, Table, Value};
 
+const SHORT_CHAIN: usize = 16;
+
 impl<'gc> Table<'gc> {
     /// An empty table.
     #[inline]
@@ -56,9 +58,7 @@ impl<'gc> Table<'gc> {
     pub(crate) fn get_quickly(self, cx: Cx<'gc>, key: Value<'gc>) -> Option<Value<'gc>> {
         if let Some(item) = self.item(key.unbiased() as usize) {
             Some(item)
-        } else if let Some(name) =
-            key.as_short_string().filter(|_| self.shape() != Shape::DICTIONARY)
-        {
+        } else if let Some(name) = key.as_short_string().filter(|_| !self.shape().is_dictionary()) {
             Some(
                 cx.shapes
                     .recent_slot(self.shape(), name)?
@@ -83,7 +83,7 @@ impl<'gc> Table<'gc> {
 
     #[inline(always)]
     pub(crate) fn get_name(self, cx: Cx<'gc>, name: Str<'gc>) -> Value<'gc> {
-        if self.shape() == Shape::DICTIONARY {
+        if self.shape().is_dictionary() {
             return self.get_identical(cx, name.into());
         }
         cx.shapes.slot_of(self.shape(), name).map_or(Value::NIL, |slot| self.field(slot))
@@ -113,11 +113,30 @@ impl<'gc> Table<'gc> {
     /// This table's field for `metamethod`, as a metatable.
     #[inline(always)]
     pub fn metamethod(self, cx: Cx<'gc>, metamethod: Metamethod) -> Value<'gc> {
-        if self.shape().may_have(metamethod) {
-            self.get_name(cx, cx.metamethod_name(metamethod))
-        } else {
-            Value::NIL
+        if !self.shape().may_have(metamethod) {
+            return Value::NIL;
         }
+        let value = self.get_name(cx, cx.metamethod_name(metamethod));
+        if value.is_nil() && self.shape().is_dictionary() {
+            self.drop_fields(self.shape().without(metamethod));
+        }
+        value
+    }
+
+    /// `self[key]`, if a short chain of tables, each the `__index` of the one before, settles it.
+    #[inline]
+    pub(crate) fn get_inherited(mut self, cx: Cx<'gc>, key: Value<'gc>) -> Option<Value<'gc>> {
+        for _ in 0..SHORT_CHAIN {
+            let value = self.get(cx, key);
+            let Some(metatable) = self.metatable().filter(|_| value.is_nil()) else {
+                return Some(value);
+            };
+            match metatable.metamethod(cx, Metamethod::Index) {
+                parent if parent.is_nil() => return Some(value),
+                parent => self = parent.as_table()?,
+            }
+        }
+        None
     }
 
     /// Whether this table's own metatable certainly lacks `metamethod`.
@@ -159,20 +178,22 @@ impl<'gc> Table<'gc> {
         self.store(cx, cx.name(name).into(), value.into(), true)
     }
 
-    /// Does `table[key] = value` if that is a plain store to the hash part, with no need to grow.
+    /// Does `table[key] = value` if that is a plain store to the hash part with no need to grow, or
+    /// one that appends to a full array part.
     #[inline(always)]
-    pub(crate) fn try_set_entry(self, cx: Cx<'gc>, key: Value<'gc>, value: Value<'gc>) -> bool {
-        let is_entry = match key.as_small_integer() {
-            Some(index) => {
-                index as usize > self.item_capacity().max(self.raw_len() + 1).max(MIN_ITEM_CAPACITY)
-            }
-            None if key.as_short_string().is_some() => self.shape() == Shape::DICTIONARY,
-            None => key.as_table().is_some(),
-        };
-        if !is_entry
-            || self.has_flag(Flags::FROZEN | Flags::WATCHED | Flags::ORDERED)
+    pub(crate) fn try_set(self, cx: Cx<'gc>, key: Value<'gc>, value: Value<'gc>) -> bool {
+        if self.has_flag(Flags::FROZEN | Flags::WATCHED | Flags::ORDERED)
             || !self.lacks(Metamethod::NewIndex)
         {
+            return false;
+        }
+        let is_entry = match key.as_small_integer().map(|index| index as usize) {
+            Some(index) if index == self.raw_len() + 1 => return self.try_append(cx, value),
+            Some(index) => index > self.item_capacity().max(self.raw_len()).max(MIN_ITEM_CAPACITY),
+            None if key.as_short_string().is_some() => self.shape().is_dictionary(),
+            None => key.as_table().is_some(),
+        };
+        if !is_entry {
             return false;
         }
         let hash = key.bits_hash(cx);
@@ -198,9 +219,7 @@ impl<'gc> Table<'gc> {
         let index = key.unbiased() as usize;
         if index < self.item_capacity() {
             self.store_item(cx, index, value);
-        } else if let Some(name) =
-            key.as_short_string().filter(|_| self.shape() != Shape::DICTIONARY)
-        {
+        } else if let Some(name) = key.as_short_string().filter(|_| !self.shape().is_dictionary()) {
             return self.store_name(cx, name, value, is_spelled);
         } else {
             self.store_hashed(cx, key, value)?;

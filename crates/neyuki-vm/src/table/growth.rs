@@ -41,6 +41,23 @@ impl<'gc> Table<'gc> {
         Ok(())
     }
 
+    /// Stores `value` at `#t + 1`, growing the array part if need be, unless other keys might be in
+    /// the way.
+    #[inline(never)]
+    pub(super) fn try_append(self, cx: Cx<'gc>, value: Value<'gc>) -> bool {
+        let index = self.raw_len() + 1;
+        if value.is_nil() || self.may_have_hashed_indices() {
+            return false;
+        }
+        let has_room = index < self.item_capacity() || self.extend_items(cx).is_ok();
+        let can_append = has_room && self.can_append(index);
+        if can_append {
+            self.store_item(cx, index, value);
+            self.store_border(index as u32);
+        }
+        can_append
+    }
+
     /// Doubles the array part. One that is mostly holes, as a queue leaves behind, moves to the
     /// hash part instead.
     fn extend_items(self, cx: Cx<'gc>) -> Result<'gc, ()> {

@@ -13,7 +13,8 @@ use crate::runtime::Metamethod;
 use crate::{Cx, Str, Value};
 
 /// Bits 0 to 15 are an index, 16 to 23 the number of keys, and each of the rest is set if a
-/// [`Metamethod`] may be among them.
+/// [`Metamethod`] may be among them. A dictionary loses such a bit when it is found to lack the
+/// metamethod, and gets them all back with any new key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shape(u32);
 
@@ -39,6 +40,16 @@ impl Shape {
         (self.0 >> 16 & 0xFF) as usize
     }
 
+    #[inline(always)]
+    pub fn is_dictionary(self) -> bool {
+        self.index() == Self::DICTIONARY.index()
+    }
+
+    #[inline(always)]
+    pub fn without(self, metamethod: Metamethod) -> Self {
+        Self(self.0 & !Self::bit_of(metamethod))
+    }
+
     /// False only if a table of this shape certainly lacks `metamethod`.
     #[inline(always)]
     pub fn may_have(self, metamethod: Metamethod) -> bool {
@@ -51,14 +62,15 @@ impl Shape {
         if (metamethod as u32) < 8 { 1 << (24 + metamethod as u32) } else { 0 }
     }
 
-    fn index(self) -> usize {
+    #[inline(always)]
+    pub const fn index(self) -> usize {
         (self.0 & 0xFFFF) as usize
     }
 }
 
 const MAX_SHAPES: usize = 1 << 16;
 const MAX_TOTAL_KEYS: usize = 1 << 19;
-pub(crate) const LOOKUPS: usize = 512;
+pub(crate) const LOOKUPS: usize = 1024;
 pub(crate) const SHAPE_STRIDE: usize = 37;
 const ABSENT: u32 = u32::MAX;
 
@@ -148,7 +160,7 @@ impl<'gc> Shapes<'gc> {
         let records = &mut *self.records.borrow_mut();
         let count = shape.field_count() + 1;
         let is_capped = records.len() == MAX_SHAPES || self.total_keys.get() > MAX_TOTAL_KEYS;
-        if is_capped || count > Shape::MAX_FIELDS || shape == Shape::DICTIONARY {
+        if is_capped || count > Shape::MAX_FIELDS || shape.is_dictionary() {
             return None;
         }
         let metamethod = Metamethod::ALL.into_iter().find(|it| cx.metamethod_name(*it) == key);

@@ -2,7 +2,6 @@
 
 use neyuki_messages::runtime;
 
-use super::Shape;
 use crate::native::Result;
 use crate::{Cx, Table, Value};
 
@@ -49,9 +48,7 @@ impl<'gc> Table<'gc> {
         let (index, items) = (key.unbiased() as usize, self.item_capacity());
         if index < items {
             Some(index.checked_sub(1).unwrap_or(items - 1))
-        } else if let Some(name) =
-            key.as_short_string().filter(|_| self.shape() != Shape::DICTIONARY)
-        {
+        } else if let Some(name) = key.as_short_string().filter(|_| !self.shape().is_dictionary()) {
             Some(items + cx.shapes.slot_of(self.shape(), name)?)
         } else {
             Some(items + self.shape().field_count() + self.find(key.key_hash(cx), key)?.0)

@@ -3,6 +3,7 @@
 use neyuki_compiler::bytecode::BinaryOp;
 use neyuki_number::{floor_div, floor_mod};
 
+use super::super::cache::Lineage;
 use super::super::execute::{self, produce};
 use super::super::feedback::note_metamethod;
 use super::*;
@@ -131,7 +132,9 @@ unsafe fn binary(cx: Cx, pc: Pc, base: Base, lhs: Value, rhs: Value) -> Goto {
         return Goto::result(cx, pc, base, result);
     } else if let Some(metatable) = lhs.as_table().and_then(|table| table.metatable()) {
         let known = pc.operator_cache().and_then(|it| {
-            it.used().find(|entry| entry.metatable.is(metatable.into()) && entry.slot == 0)
+            it.used().find(|entry| {
+                entry.slot == 0 && entry.lineage == Some(Lineage::Metatable(metatable.into()))
+            })
         });
         if let Some(entry) = known {
             return produce(cx, pc, base, Ok(Outcome::call(entry.inherited, [lhs, rhs])));

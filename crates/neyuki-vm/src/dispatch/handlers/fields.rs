@@ -95,7 +95,7 @@ pub unsafe fn get_cached_field<T: Receiver, const IS_METHOD: bool, N: Next>(
                     return found::<IS_METHOD, N>(pc, base, cx, object, value);
                 }
             }
-            if (*entry).metatable.is(table.metatable().into()) {
+            if (*entry).lineage.is_some_and(|it| it.includes(table.metatable())) {
                 return found::<IS_METHOD, N>(pc, base, cx, object, (*entry).inherited);
             }
         } else if (*entry).shape == Entry::UNUSED {
@@ -119,7 +119,9 @@ unsafe fn get_field_of_other<T: Receiver, const IS_METHOD: bool>(
     };
     let mut entry = cache.entries.as_ptr().cast::<Entry>();
     while (*entry).shape != Entry::UNUSED {
-        if (*entry).shape == Shape::NOT_A_TABLE && (*entry).metatable.is(metatable.into()) {
+        if (*entry).shape == Shape::NOT_A_TABLE
+            && (*entry).lineage.is_some_and(|it| it.includes(metatable))
+        {
             return found::<IS_METHOD, Dispatch>(pc, base, cx, object, (*entry).inherited);
         }
         entry = entry.add(1);
@@ -157,6 +159,12 @@ pub unsafe fn get_any_field<T: Receiver, const IS_METHOD: bool>(
 #[inline(never)]
 unsafe fn look_up(cx: Cx, pc: Pc, base: Base, object: Value, is_method: bool) -> Goto {
     note_position(cx, object, pc.constant(), &pc.c);
+    if let Some(value) = object.as_table().and_then(|it| it.get_inherited(cx, pc.constant())) {
+        if is_method {
+            base.set(pc.a() + 2, object);
+        }
+        return Goto::result(cx, pc, base, value);
+    }
     let outcome = cx.index(dialect(pc), object, pc.constant());
     if is_method && outcome.is_ok() {
         base.set(pc.a() + 2, object);
@@ -166,7 +174,7 @@ unsafe fn look_up(cx: Cx, pc: Pc, base: Base, object: Value, is_method: bool) ->
 
 #[inline(always)]
 fn note_position(cx: Cx, object: Value, name: Value, hint: &std::cell::Cell<u16>) {
-    let dictionary = object.as_table().filter(|table| table.shape() == Shape::DICTIONARY);
+    let dictionary = object.as_table().filter(|table| table.shape().is_dictionary());
     if let Some((position, _)) =
         dictionary.and_then(|table| table.find_identical(name.bits_hash(cx), name))
     {
@@ -198,7 +206,7 @@ pub unsafe fn set_own_field<T: Receiver, V: Operand, N: Next>(
         Some(table) if try_overwrite(cx, table, slot, V::get(pc, pc.c(), base, last)) => {
             N::run(pc.next(), base, cx, last)
         }
-        Some(_) => general(pc, base, cx, last),
+        Some(_) => set_guarded_field::<T, V>(pc, base, cx, last),
         None => miss(pc, base, cx, last),
     }
 }
@@ -222,7 +230,7 @@ pub unsafe fn set_cached_field<T: Receiver, V: Operand>(
     let (slot, value) = ((*entry).slot as usize, V::get(pc, pc.c(), base, last));
     if (*entry).next_shape == table.shape() {
         if !try_overwrite(cx, table, slot, value) {
-            return general(pc, base, cx, last);
+            return set_guarded_field::<T, V>(pc, base, cx, last);
         }
     } else if slot < table.field_capacity()
         && !table.is_guarded(cx, GUARDS, value)
@@ -253,7 +261,26 @@ unsafe fn add_field<T: Receiver, V: Operand>(pc: Pc, base: Base, cx: Cx, last: V
     }
     match try_add(cx, pc, T::get(pc, base, cx, last), V::get(pc, pc.c(), base, last)) {
         Some(()) => dispatch(pc.next(), base, cx, last),
-        None => general(pc, base, cx, last),
+        None => set_guarded_field::<T, V>(pc, base, cx, last),
+    }
+}
+
+/// A store to a table of a known shape that takes a check, a barrier or a metamethod.
+#[inline(never)]
+unsafe fn set_guarded_field<T: Receiver, V: Operand>(
+    pc: Pc,
+    base: Base,
+    cx: Cx,
+    last: Value,
+) -> Exit {
+    note_watched(pc, T::get(pc, base, cx, last));
+    general(pc, base, cx, last)
+}
+
+#[inline(always)]
+fn note_watched(pc: Pc, object: Value) {
+    if object.as_table().is_some_and(|table| table.has_flag(TableFlags::WATCHED)) {
+        pc.note.update(|note| note | Seen::WATCHED);
     }
 }
 
@@ -265,8 +292,11 @@ pub unsafe fn set_hashed_field<T: Receiver, V: Operand>(
     last: Value,
 ) -> Exit {
     let value = V::get(pc, pc.c(), base, last);
+    // Globals are watched for the sake of their functions, which is nothing to the other names.
+    let is_cached = pc.constant().as_short_string().unwrap_unchecked().is_cached();
+    let guards = if is_cached { GUARDS } else { GUARDS & !TableFlags::WATCHED };
     let table =
-        T::get(pc, base, cx, last).as_table().filter(|table| !table.is_guarded(cx, GUARDS, value));
+        T::get(pc, base, cx, last).as_table().filter(|table| !table.is_guarded(cx, guards, value));
     match table.filter(|table| table.entry(pc.a()).is_some_and(|(key, _)| key.is(pc.constant()))) {
         Some(table) => {
             table.overwrite_entry_unchecked(pc.a(), value);

@@ -167,7 +167,7 @@ pub fn selected(arguments: &[Value]) -> Option<Result<&[Value], Value>> {
 unsafe fn insert(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
     if let [table, value] = *base.values(Count::unpack(count))
         && let Some(table) = table.as_table().filter(|table| table.lacks(Metamethod::Len))
-        && try_store_item(cx, table, table.raw_len() + 1, value)
+        && try_store_item(cx, table, table.raw_len() + 1, value, || ())
     {
         return return_to_other(link, base, cx, Count::pack(0));
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 
 use super::unit::{Entry, Exit, Plan};
-use super::{Assumption, NativeCode, Script, Unit};
+use super::{Assumption, Lineage, NativeCode, Script, Unit};
 use crate::{Cell, Cx, Dialect, Metamethod, Str, Table, Value};
 
 /// Records the entries, exits and assumptions of one function's native code.
@@ -27,6 +27,8 @@ pub enum Trust {
     Entry,
     /// The number of results of its call.
     Results,
+    /// That the integer which it stores is small.
+    Width,
     /// That the function has only one closure.
     Closure,
     /// Nothing: the guard is for a safepoint.
@@ -142,14 +144,14 @@ impl<'gc> Draft<'gc> {
         self.cx.watch_field(table, name)
     }
 
-    /// What an object inherits as `name` through `metatable`, if that may be assumed to stay.
+    /// What an object of `lineage` inherits as `name`, if that may be assumed to stay.
     pub fn assume_inherited(
         &mut self,
-        metatable: Option<Table<'gc>>,
+        lineage: Lineage<'gc>,
         name: Str<'gc>,
     ) -> Option<Value<'gc>> {
         self.assume_name(name);
-        self.cx.watch_inherited(metatable, name)
+        self.cx.watch_inherited(lineage, name)
     }
 
     /// The field `metamethod` of `metatable`, if that may be assumed to stay.
@@ -158,13 +160,18 @@ impl<'gc> Draft<'gc> {
         metatable: Table<'gc>,
         metamethod: Metamethod,
     ) -> Option<Value<'gc>> {
-        self.assume_field(metatable, self.cx.metamethod_name(metamethod))
+        self.assume_field(metatable, self.name_of(metamethod))
     }
 
     /// The metatable that values like `sample`, a string or a number, have. Changing it withdraws
     /// all code.
     pub fn shared_metatable(&self, dialect: Dialect, sample: Value<'gc>) -> Option<Table<'gc>> {
         self.cx.metatable(dialect, sample)
+    }
+
+    /// The name of `metamethod`.
+    pub fn name_of(&self, metamethod: Metamethod) -> Str<'gc> {
+        self.cx.metamethod_name(metamethod)
     }
 
     /// The value as a field's name, if it can be one.

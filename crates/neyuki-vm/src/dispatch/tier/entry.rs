@@ -141,14 +141,25 @@ unsafe fn call_code(
 ) -> u64 {
     let argument =
         |index| if selector > index as i64 { arguments.get(index) } else { Value::NIL }.to_bits();
-    code(
-        base.0.cast(),
-        std::ptr::from_ref(cx.0).cast(),
-        selector,
-        argument(0),
-        argument(1),
-        argument(2),
-    )
+    let (vm, first, second, third) =
+        (std::ptr::from_ref(cx.0), argument(0), argument(1), argument(2));
+    #[cfg(not(all(target_arch = "x86_64", unix)))]
+    let status = code(base.0.cast(), vm.cast(), selector, first, second, third);
+    #[cfg(all(target_arch = "x86_64", unix))]
+    let status = {
+        let status;
+        // `rbx` cannot be named as an operand. It is pushed twice to keep the stack aligned.
+        std::arch::asm!(
+            "push rbx", "push rbx", "call rax", "pop rbx", "pop rbx",
+            inout("rax") code => status,
+            in("rdi") base.0, in("rsi") vm, in("rdx") selector,
+            in("rcx") first, in("r8") second, in("r9") third,
+            lateout("r12") _, lateout("r13") _, lateout("r14") _, lateout("r15") _,
+            clobber_abi("C"),
+        );
+        status
+    };
+    status
 }
 
 /// Interprets the instruction that [`Goto::resume`] has left in the machine.

@@ -60,8 +60,12 @@ constants! { u64:
     WATCHED = TableFlags::WATCHED;
     /// The flag of a table that must hear of new keys.
     ORDERED = TableFlags::ORDERED;
-    /// The shape of a table whose names are in its hash part.
-    DICTIONARY = Shape::DICTIONARY.to_bits();
+    /// The bit of the byte at [`NAME_NOTES`] that is set if an assumption may depend on the name.
+    IS_ASSUMED = super::super::cache::IS_CACHED;
+    /// The low 16 bits of the shape of a table whose names are in its hash part.
+    DICTIONARY = Shape::DICTIONARY.index();
+    /// The bits of an object's value that are its address.
+    PAYLOAD = bits::PAYLOAD;
     /// A key's hash is the high word of this times its seeded bits, xor the low word's high half.
     HASH_MULTIPLIER = crate::table::HASH_MULTIPLIER;
     /// How many answers [`field_lookups`] holds.
@@ -95,6 +99,8 @@ constants! { i32:
     STATE = Header::STATE_OFFSET;
     /// In a table: the byte that is the capacity of its fields. In a short string: its length.
     SMALL_SIZE = offset_of!(Header, bytes);
+    /// In a short string: a byte of notes on it as a name.
+    NAME_NOTES = offset_of!(Header, bytes) + 1;
     /// In a table: its 32-bit shape. In a long string: its length.
     SHAPE = offset_of!(Header, word);
     /// In a table: the address of its metatable, or null.
@@ -118,8 +124,6 @@ constants! { i32:
     ENTRY_CAPACITY = Table::HASH_OFFSETS[0];
     /// In a hash part: the 32-bit mask that turns a hash into a slot of the index.
     INDEX_MASK = Table::HASH_OFFSETS[2];
-    /// In the VM: the seed of hashes.
-    HASH_SEED = offset_of!(State, hash_seed);
     /// In a hash part: the first key, which its value follows.
     ENTRIES = Table::HASH_OFFSETS[3];
     /// In a short string: its bytes. In a long string: their address.
@@ -148,6 +152,16 @@ constants! { usize:
     VARIABLES = iteration::VARIABLES;
     /// The most items that [`Allocation::array`] serves.
     MAX_INLINE_ITEMS = TableLayout::MAX_INLINE_ITEMS;
+}
+
+/// The address of the VM, which never moves.
+pub fn vm(cx: crate::Cx) -> u64 {
+    std::ptr::from_ref(cx.0).expose_provenance() as u64
+}
+
+/// What a key's bits are combined with before they are hashed.
+pub fn hash_seed(cx: crate::Cx) -> u64 {
+    cx.hash_seed
 }
 
 /// The link of a metamethod's frame whose result is that of the saved instruction.

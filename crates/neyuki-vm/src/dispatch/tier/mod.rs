@@ -34,13 +34,20 @@ pub(crate) use unit::{Assumption, Profile, Unit};
 pub use view::{Case, Feedback, Kinds, Script, TableShape};
 
 use super::Base;
+pub use super::cache::Lineage;
 pub use super::instr::Form;
 use crate::Cx;
 
 /// A compiled function. It takes the frame's base, the VM, and either the number of arguments,
 /// of which the first three follow and need not be in the frame, or the complement of the index of
 /// another entry. It returns one value, [`layout::MANY`] or [`layout::LEAVE`].
+///
+/// Its convention is C's, but for [`SAVES_REGISTERS`].
 pub type NativeCode = unsafe extern "C" fn(*mut u64, *const u8, i64, u64, u64, u64) -> u64;
+
+/// Whether [`NativeCode`] must preserve any register but the frame pointer. Its callers have
+/// written their values out, so saving registers is wasted, but only assembly can do without.
+pub const SAVES_REGISTERS: bool = !cfg!(all(target_arch = "x86_64", unix));
 
 /// Turns hot functions into native code.
 pub trait Compiler {

@@ -1,4 +1,5 @@
-//! The functions that native code calls. Every argument and result is one word.
+//! The functions that native code calls. Every argument and result is one word, and the first
+//! argument is the VM.
 //!
 //! Those that give a status may run natives and raise errors, so all frames are written out first.
 //! The others look at no frame and run no script, and give [`REFUSED`] rather than fail.
@@ -11,9 +12,9 @@ use neyuki_gc::raw::SizeClass;
 
 use super::super::call::{replace_frame, results, take_step};
 use super::super::execute::{execute, varargs};
-use super::super::handlers::{arguments, on_integers, protect, selected};
+use super::super::handlers::{arguments, on_integers, protect, selected, try_store_item};
 use super::super::stack::{FIXED_HEADER, stand_at};
-use super::super::{Base, Count, Cx, Goto, Pc, Position, Value, callback, iteration};
+use super::super::{Base, Count, Cx, Goto, Pc, Position, Table, Value, callback, iteration};
 use super::layout::{LEAVE, MANY, REFUSED};
 use super::{Trust, Unit, entry};
 use crate::heap::TableFlags;
@@ -37,7 +38,7 @@ macro_rules! addresses {
 
 addresses! {
     exit, call_interpreted, call, call_native, tail_call, vararg, give, take,
-    step, allocate, refill, box_integer, unbox_integer, index, assign, set_variable,
+    step, allocate, refill, box_integer, unbox_integer, index, assign, barrier, grow_fields, set_variable,
     binary, compare, concat, stringify, length, substring, type_name, prepare_iteration,
     advance
 }
@@ -238,16 +239,13 @@ extern "C" fn box_integer(cx: Cx, integer: i64) -> Value {
 }
 
 /// The 64-bit integer that `value` is, or the lowest one if it is none.
-extern "C" fn unbox_integer(value: Value) -> i64 {
+extern "C" fn unbox_integer(_: Cx, value: Value) -> i64 {
     value.as_integer().unwrap_or(i64::MIN)
 }
 
 /// `object[key]`.
 extern "C" fn index(cx: Cx, object: Value, key: Value, is_lua: u64) -> u64 {
-    if let Some(table) = object.as_table()
-        && let Some(value) = table.get_quickly(cx, key)
-        && (!value.is_nil() || table.lacks(crate::Metamethod::Index))
-    {
+    if let Some(value) = object.as_table().and_then(|table| table.get_inherited(cx, key)) {
         return value.to_bits();
     }
     #[inline(never)]
@@ -257,10 +255,17 @@ extern "C" fn index(cx: Cx, object: Value, key: Value, is_lua: u64) -> u64 {
     look_up(cx, object, key, is_lua)
 }
 
-/// `object[key] = value`, where the key `is_spelled` in the program or not.
-extern "C" fn assign(cx: Cx, object: Value, key: Value, value: Value, is_spelled: u64) -> u64 {
-    let Some(table) = object.as_table() else { return REFUSED };
-    if table.try_set_entry(cx, key, value) {
+/// `table[key] = value`, where the key `is_spelled` in the program or not.
+unsafe extern "C" fn assign(
+    cx: Cx,
+    table: Table,
+    key: Value,
+    value: Value,
+    is_spelled: u64,
+) -> u64 {
+    if try_store_item(cx, table, key.unbiased() as usize, value, || ())
+        || table.try_set(cx, key, value)
+    {
         return 0;
     }
     let is_assumed = table.has_flag(TableFlags::WATCHED) && cx.is_change_noticed(table, key, value);
@@ -272,11 +277,20 @@ extern "C" fn assign(cx: Cx, object: Value, key: Value, value: Value, is_spelled
     }
 }
 
-/// Assigns a variable.
+/// Prepares for `value` to be stored in `table`.
+extern "C" fn barrier(cx: Cx, table: Table, value: Value) -> u64 {
+    table.barrier(cx, value);
+    0
+}
+
+/// Gives a table that is no dictionary room for another field.
+extern "C" fn grow_fields(cx: Cx, table: Table) -> u64 {
+    table.grow_fields(cx);
+    0
+}
+
+/// Assigns a variable that is not watched.
 extern "C" fn set_variable(cx: Cx, cell: Cell<'static>, value: Value) -> u64 {
-    if cell.object().header().has(Cell::WATCHED) {
-        return REFUSED;
-    }
     cell.set(cx, value);
     0
 }
@@ -341,7 +355,7 @@ extern "C" fn type_name(cx: Cx, value: Value) -> Value {
 }
 
 /// Sets the cursor of the generic loop whose state is at `state`.
-unsafe extern "C" fn prepare_iteration(state: Base, is_lua: u64) -> u64 {
+unsafe extern "C" fn prepare_iteration(_: Cx, state: Base, is_lua: u64) -> u64 {
     if iteration::try_prepare(state, is_lua != 0) { 0 } else { REFUSED }
 }
 

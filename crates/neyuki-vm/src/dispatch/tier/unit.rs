@@ -12,7 +12,7 @@ use super::{Draft, NativeCode, Script, Trust, call_interpreted, enter_compiled, 
 use crate::{Closure, Cx, Proto};
 
 /// Safepoints before anything is compiled, so that short scripts pay nothing.
-const WARM_UP_SAMPLES: u32 = 256;
+const WARM_UP_SAMPLES: u32 = 96;
 /// The heat at which a function is compiled. Each time it loses its code, it needs twice as much.
 const HOT: u32 = 256;
 /// What being found at a safepoint adds to a function's heat. A call from native code adds 1.

@@ -7,7 +7,7 @@ use neyuki_compiler::bytecode::{Const, Function, Op};
 
 use super::super::cache::Entry;
 use super::super::feedback::Seen;
-use super::{Form, Trust};
+use super::{Form, Lineage, Trust};
 use crate::native::Intrinsic;
 use crate::table::Shape;
 use crate::{Cx, Dialect, Proto, Str, Table, Value};
@@ -18,7 +18,7 @@ pub struct Script<'gc>(pub(super) Proto<'gc>);
 
 /// The field names of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TableShape(pub(super) Shape);
+pub struct TableShape(pub(in crate::dispatch) Shape);
 
 /// What the interpreter has seen at one instruction.
 #[derive(Debug)]
@@ -37,6 +37,10 @@ pub struct Feedback<'gc> {
     pub position: usize,
     /// Whether an indexed table has had a metatable.
     pub has_metatable: bool,
+    /// Whether a store has added or removed an item.
+    pub resizes: bool,
+    /// Whether a store to a field has met a table that assumptions depend on.
+    pub is_watched: bool,
     /// Whether the operand of `#` has been a table.
     pub is_table: bool,
 }
@@ -59,8 +63,8 @@ pub struct Case<'gc> {
     pub shape: Option<TableShape>,
     /// The field's slot, or which operand has the metamethod.
     pub slot: Option<usize>,
-    /// A metatable, and what an object with it inherits for as long as that is assumed.
-    pub inherited: Option<(Option<Table<'gc>>, Value<'gc>)>,
+    /// What an object of a lineage inherits, for as long as that is assumed.
+    pub inherited: Option<(Lineage<'gc>, Value<'gc>)>,
     /// The shape after a store that adds the field.
     pub next_shape: Option<TableShape>,
 }
@@ -167,6 +171,8 @@ impl<'gc> Script<'gc> {
             intrinsic: (form == Form::OneIntrinsic)
                 .then(|| unsafe { std::mem::transmute::<u8, Intrinsic>(identity as u8) }),
             has_metatable: pc.note.get() & Seen::METATABLE != 0,
+            resizes: pc.note.get() & Seen::RESIZE != 0,
+            is_watched: pc.note.get() & Seen::WATCHED != 0 || form == Form::HashedField,
             is_table: pc.note.get() & Seen::OTHER != 0,
             position: match op {
                 Op::NewRecord { .. } => ((pc.y.get() as usize).saturating_sub(Table::OFFSETS[4])
@@ -198,8 +204,8 @@ impl<'gc> Script<'gc> {
     /// Changes whenever what a compiler knows about instruction `index` does.
     pub(super) fn fingerprint(self, index: usize, trust: Trust) -> u64 {
         let pc = self.0.pc_at(index);
-        let entries: Vec<_> =
-            self.entries(index).iter().map(|it| (it.shape, it.metatable.to_bits())).collect();
+        let named = |entry: &Entry| Value::from(entry.lineage.and_then(Lineage::table)).to_bits();
+        let entries: Vec<_> = self.entries(index).iter().map(|it| (it.shape, named(it))).collect();
         let feedback =
             (trust == Trust::Operands).then_some((pc.form.get() as u8, pc.note.get(), entries));
         foldhash::fast::FixedState::default().hash_one((feedback, self.failures(index, trust)))
@@ -211,11 +217,7 @@ impl<'gc> Case<'gc> {
         Self {
             shape: (entry.shape != Shape::NOT_A_TABLE).then_some(TableShape(entry.shape)),
             slot: (entry.slot != Entry::NO_SLOT).then_some(entry.slot as usize),
-            inherited: entry
-                .metatable
-                .as_bool()
-                .is_none()
-                .then(|| (entry.metatable.as_table(), entry.inherited)),
+            inherited: entry.lineage.map(|lineage| (lineage, entry.inherited)),
             next_shape: (entry.next_shape != entry.shape).then_some(TableShape(entry.next_shape)),
         }
     }
@@ -233,6 +235,16 @@ impl TableShape {
     /// The inverse of [`to_bits`](Self::to_bits).
     pub fn from_bits(bits: u64) -> Self {
         Self(Shape::from_bits(bits as u32))
+    }
+
+    /// Whether a table of this shape certainly lacks `metamethod`.
+    pub fn lacks(self, metamethod: crate::Metamethod) -> bool {
+        !self.0.may_have(metamethod)
+    }
+
+    /// The names of its fields, by slot.
+    pub fn names<'gc>(self, cx: Cx<'gc>) -> Vec<Str<'gc>> {
+        cx.shapes.keys(self.0).to_vec()
     }
 
     /// The slot of the field `name`.
