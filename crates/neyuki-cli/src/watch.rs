@@ -49,7 +49,7 @@ impl<'gc> Observer<Inspector<'gc>> for Watcher {
                     self.files.insert(path.into(), File { dialect, loaded, last_seen: loaded });
                 }
             }
-            _ if self.last_look.elapsed() >= TIME_BETWEEN_LOOKS => {
+            Event::Poll if self.last_look.elapsed() >= TIME_BETWEEN_LOOKS => {
                 self.files.iter_mut().for_each(|(path, file)| file.look(vm.cx(), path));
                 self.last_look = Instant::now();
             }

@@ -2,6 +2,8 @@
 
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use neyuki_vm::Vm;
 use neyuki_vm::introspect::{
@@ -18,6 +20,11 @@ pub struct Listener<State> {
 /// What a [`Listener`] does with an event.
 pub trait Listen: 'static {
     fn hear<'gc>(&mut self, vm: Inspector<'gc>, event: Event<Inspector<'gc>>);
+
+    /// See [`Observer::clock`].
+    fn clock(&self) -> Option<Arc<AtomicU64>> {
+        None
+    }
 }
 
 impl<State: Listen> Listener<State> {
@@ -49,5 +56,9 @@ impl<'gc, State: Listen> Observer<Inspector<'gc>> for Shared<State> {
     ) -> Resume<Inspector<'gc>> {
         self.0.borrow_mut().hear(vm, event);
         Resume::Continue
+    }
+
+    fn clock(&self) -> Option<Arc<AtomicU64>> {
+        self.0.borrow().clock()
     }
 }

@@ -131,6 +131,11 @@ impl<'gc> Cx<'gc> {
     pub fn set_fuel(self, fuel: Option<u64>) {
         let period =
             if self.limits.is_stressed.get() { 1 } else { self.tier.period(STEPS_BETWEEN_CHECKS) };
+        self.refill(fuel, period);
+    }
+
+    /// Moves at most `period` steps from `fuel` to the countdown.
+    pub(crate) fn refill(self, fuel: Option<u64>, period: u64) {
         let spent = self.spent_fuel();
         let slice = self.limits.slice_end.get().filter(|end| *end > spent).map(|end| end - spent);
         let steps = fuel.into_iter().chain(slice).fold(period, u64::min);

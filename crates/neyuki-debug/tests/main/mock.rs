@@ -202,6 +202,12 @@ impl Introspect for &MockVm {
         None
     }
 
+    fn stride(self, _: usize) -> usize {
+        1
+    }
+
+    fn poll_again(self) {}
+
     fn used_memory(self) -> usize {
         0
     }

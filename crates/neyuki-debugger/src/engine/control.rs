@@ -9,6 +9,7 @@ use std::sync::mpsc::Receiver;
 
 use neyuki_messages::debugger;
 use neyuki_vm::introspect::{Event, Inspector, Introspect, ProtoId, Resume};
+use neyuki_vm::native::Intrinsic;
 use neyuki_vm::{Frame, Proto, Value};
 
 use super::breakpoints::{Breakpoints, Site, Template};
@@ -308,7 +309,7 @@ impl Engine {
         let mut is_wanted = self.session.breakpoints.filters.contains(&filter);
         if !is_caught {
             is_wanted &= !self.session.expects_rethrow;
-            self.session.expects_rethrow = vm.cx().running_thread() != vm.cx().main_thread();
+            self.session.expects_rethrow = is_in_wrapped_coroutine(vm);
         }
         if !is_wanted || innermost_frame(vm).is_none() {
             return Resume::Continue;
@@ -372,4 +373,11 @@ impl Engine {
 fn position(vm: Inspector) -> Option<(ProtoId, u32)> {
     let frame = vm.frame_info(vm.frames(vm.running_thread()).next()?);
     Some((vm.proto_info(frame.proto.ok()?).id, frame.line.unwrap_or(0)))
+}
+
+/// Whether a function from `coroutine.wrap` waits for the running thread.
+fn is_in_wrapped_coroutine(vm: Inspector) -> bool {
+    let waiting = vm.resumer(vm.running_thread()).and_then(|resumer| vm.frames(resumer).next());
+    let native = waiting.and_then(|frame| vm.frame_info(frame).function.as_native());
+    native.is_some_and(|native| native.info().intrinsic == Intrinsic::ResumeBound)
 }

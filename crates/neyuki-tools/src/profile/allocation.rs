@@ -12,7 +12,8 @@ use crate::listener::{Listen, Listener};
 
 pub struct AllocationSampler {
     pub recorder: Recorder,
-    allocated: u64,
+    /// The bytes that no sample has accounted for.
+    unsampled: u64,
     /// The heap's size at the last event.
     used: usize,
     /// The line of script that has been running since then.
@@ -24,7 +25,7 @@ impl AllocationSampler {
         let recorder = Recorder::new(Measure::Allocation);
         let used = vm.enter(|cx| cx.inspect().used_memory());
         let calls = Events::CALL | Events::RETURN | Events::NATIVE_CALL | Events::NATIVE_RETURN;
-        let sampler = Self { recorder, allocated: 0, used, location: None };
+        let sampler = Self { recorder, unsampled: 0, used, location: None };
         Listener::attach(vm, calls | Events::LINE | Events::COLLECT, sampler)
     }
 }
@@ -35,7 +36,7 @@ impl Listen for AllocationSampler {
         if matches!(event, Event::Collect) {
             return;
         }
-        self.allocated += self.used.saturating_sub(before) as u64;
+        self.unsampled += self.used.saturating_sub(before) as u64;
         let mut frames = vm.frames(vm.running_thread());
         let Some(frame) = frames.next() else { return };
         let (skipped, top, next) = match event {
@@ -44,7 +45,9 @@ impl Listen for AllocationSampler {
             Event::Return => (0, None, frames.next()),
             _ => return,
         };
-        if let Some(weight) = self.recorder.advance(self.allocated) {
+        let weight = self.unsampled - self.unsampled % Measure::Allocation.interval();
+        if weight > 0 {
+            self.unsampled -= weight;
             self.recorder.record(vm, skipped, top, weight);
         }
         if let Some(script) = next.filter(|frame| vm.frame_info(*frame).proto.is_ok()) {

@@ -1,6 +1,4 @@
-//! Folded stacks, and the flame graph that is drawn from them.
-
-use std::collections::BTreeMap;
+//! The flame graph.
 
 use inferno::flamegraph::{self, Direction, Options, TextTruncateDirection};
 use maud::{PreEscaped, html};
@@ -9,17 +7,6 @@ use super::{Measure, Profile};
 use crate::page::page;
 
 impl Profile {
-    /// One `outer;inner weight` line for each stack, in microseconds or bytes.
-    pub fn folded(&self) -> String {
-        let names: Vec<_> = self.functions.iter().map(|it| it.label().replace(';', ",")).collect();
-        let mut weights = BTreeMap::<String, u64>::new();
-        for (calls, weight) in self.weighted_stacks() {
-            let calls: Vec<_> = calls.iter().rev().map(|call| &*names[call.function]).collect();
-            *weights.entry(calls.join(";")).or_default() += weight;
-        }
-        weights.iter().map(|(stack, weight)| format!("{stack} {weight}\n")).collect()
-    }
-
     /// A web page with a flame graph that zooms and searches. It needs no other file.
     pub fn flame_graph(&self) -> String {
         let body = match self.svg() {

@@ -6,7 +6,9 @@
 
 mod allocation;
 mod firefox;
+#[cfg(feature = "flame-graph")]
 mod flame;
+mod folded;
 mod recorder;
 mod summary;
 mod time;
@@ -123,7 +125,7 @@ impl Profile {
 
 impl Measure {
     /// The weight between samples. That of allocation is prime, so no loop keeps in step with it.
-    fn interval(self) -> u64 {
+    const fn interval(self) -> u64 {
         match self {
             Self::Time => 1000,
             Self::Allocation => 4093,

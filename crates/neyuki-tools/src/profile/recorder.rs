@@ -15,24 +15,14 @@ const MAX_DEPTH: usize = 256;
 
 pub struct Recorder {
     profile: Profile,
-    pub started: Instant,
-    /// How many whole intervals have been accounted for.
-    intervals: u64,
+    started: Instant,
     functions: HashMap<ProtoId, usize>,
 }
 
 impl Recorder {
     pub fn new(measure: Measure) -> Self {
         let profile = Profile { measure, started: Some(SystemTime::now()), ..Profile::default() };
-        Self { profile, started: Instant::now(), intervals: 0, functions: HashMap::default() }
-    }
-
-    /// The weight of the sample that is due, if any, now that the quantity has grown to `total`.
-    pub fn advance(&mut self, total: u64) -> Option<u64> {
-        let interval = self.profile.measure.interval();
-        let passed = (total / interval).saturating_sub(self.intervals);
-        self.intervals += passed;
-        (passed > 0).then_some(passed * interval)
+        Self { profile, started: Instant::now(), functions: HashMap::default() }
     }
 
     /// Adds a sample of the running stack, with its `skipped` innermost frames replaced by `top`.

@@ -1,49 +1,140 @@
-//! Samples time at the VM's own polls, which need no traps and so leave native code in place.
+//! Samples time without traps, and so leaves native code in place.
 //!
-//! A poll comes just before a call or a jump back. One before a call is blamed on the callee:
-//! otherwise a function without calls or loops of its own would never be seen.
+//! A thread advances a clock. The ticks that fall inside a native or the collector are known to be
+//! theirs. The others are found at the VM's next poll, which comes before a call or a jump back.
+//!
+//! That poll's place would be a poor sample: native code polls only at a few places, and never in a
+//! function that it has inlined. So the sampler *walks* on for a varying number of instructions,
+//! with a poll at every step, and takes the function that it ends in.
 
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use neyuki_vm::Vm;
-use neyuki_vm::introspect::{Event, Events, Inspector, Introspect};
+use foldhash::HashMap;
+use neyuki_vm::introspect::{Event, Events, Inspector, Introspect, ProtoId};
+use neyuki_vm::{Proto, Vm};
 
-use super::Measure;
 use super::recorder::Recorder;
+use super::{Location, Measure};
 use crate::listener::{Listen, Listener};
+
+const TICK: Duration = Duration::from_micros(Measure::Time.interval());
+/// Walks are shorter than this many instructions. Each is [`WALK_SHIFT`] longer than the last,
+/// around a circle, and that ratio is close to the golden one, which spreads them evenly.
+const LONGEST_WALK: usize = 233;
+const WALK_SHIFT: usize = 144;
 
 pub struct TimeSampler {
     pub recorder: Recorder,
-    /// When the last event came, and how much of the time until then does not count.
-    last_event: Duration,
-    idle: Duration,
+    clock: Arc<AtomicU64>,
+    /// The ticks that have been given to a sample or a walk, or left out.
+    accounted: u64,
+    walk: Option<Walk>,
+    last_walk_length: usize,
+    strides: HashMap<ProtoId, usize>,
+}
+
+/// A sample that is looking for its place.
+struct Walk {
+    ticks: u64,
+    instructions_left: usize,
 }
 
 impl TimeSampler {
     pub fn attach(vm: &Vm) -> Listener<Self> {
-        let recorder = Recorder::new(Measure::Time);
-        let sampler = Self { recorder, last_event: Duration::ZERO, idle: Duration::ZERO };
+        let sampler = Self {
+            recorder: Recorder::new(Measure::Time),
+            clock: start_clock(),
+            accounted: 0,
+            walk: None,
+            last_walk_length: 0,
+            strides: HashMap::default(),
+        };
         Listener::attach(vm, Events::POLL | Events::COLLECT, sampler)
     }
 
     pub fn skip_idle_time(&mut self) {
-        let now = self.recorder.started.elapsed();
-        self.idle += now - std::mem::replace(&mut self.last_event, now);
+        self.take_ticks(u64::MAX);
+    }
+
+    /// Accounts for up to `most` of the ticks that have passed.
+    fn take_ticks(&mut self, most: u64) -> u64 {
+        let ticks = most.min(self.clock.load(Ordering::Relaxed) - self.accounted);
+        self.accounted += ticks;
+        ticks
+    }
+
+    fn record(&mut self, vm: Inspector, top: Option<Location>, ticks: u64) {
+        if ticks > 0 {
+            self.recorder.record(vm, 0, top, ticks * Measure::Time.interval());
+        }
+    }
+
+    fn poll(&mut self, vm: Inspector, ticks: u64) {
+        let Some(frame) = vm.frames(vm.running_thread()).next() else { return };
+        let Ok(caller) = vm.frame_info(frame).proto else { return self.record(vm, None, ticks) };
+        let mut walk = self.walk.take().unwrap_or_else(|| self.start_walk());
+        walk.ticks += ticks;
+        if self.ends_in(&mut walk, vm, caller) {
+            return self.record(vm, None, walk.ticks);
+        }
+        if let Some(callee) = vm.callee(frame)
+            && let Ok(proto) = vm.proto_of(callee)
+            && self.ends_in(&mut walk, vm, proto)
+        {
+            let start = self.recorder.start_of(vm, callee, Ok(proto));
+            return self.record(vm, Some(start), walk.ticks);
+        }
+        self.walk = Some(walk);
+        vm.poll_again();
+    }
+
+    fn start_walk(&mut self) -> Walk {
+        self.last_walk_length = (self.last_walk_length + WALK_SHIFT) % LONGEST_WALK;
+        Walk { ticks: 0, instructions_left: self.last_walk_length }
+    }
+
+    /// Takes one stride through `proto`.
+    fn ends_in<'gc>(&mut self, walk: &mut Walk, vm: Inspector<'gc>, proto: Proto<'gc>) -> bool {
+        let id = vm.proto_info(proto).id;
+        let stride = *self.strides.entry(id).or_insert_with(|| vm.stride(proto));
+        let left = walk.instructions_left.checked_sub(stride);
+        walk.instructions_left = left.unwrap_or_default();
+        left.is_none()
     }
 }
 
 impl Listen for TimeSampler {
     fn hear<'gc>(&mut self, vm: Inspector<'gc>, event: Event<Inspector<'gc>>) {
-        let recorder = &mut self.recorder;
-        self.last_event = recorder.started.elapsed();
-        let busy = self.last_event - self.idle;
-        let Some(weight) = recorder.advance(busy.as_micros() as u64) else { return };
-        let top = if matches!(event, Event::Collect) {
-            Some(recorder.named("[collector]"))
-        } else {
-            let callee = vm.frames(vm.running_thread()).next().and_then(|frame| vm.callee(frame));
-            callee.map(|callee| recorder.start_of(vm, callee, vm.proto_of(callee)))
-        };
-        recorder.record(vm, 0, top, weight);
+        let ticks =
+            self.take_ticks(if let Event::Elapsed(ticks) = event { ticks } else { u64::MAX });
+        match event {
+            Event::Poll if ticks > 0 || self.walk.is_some() => self.poll(vm, ticks),
+            Event::Collect if ticks > 0 => {
+                let collector = self.recorder.named("[collector]");
+                self.record(vm, Some(collector), ticks);
+            }
+            _ => self.record(vm, None, ticks),
+        }
     }
+
+    fn clock(&self) -> Option<Arc<AtomicU64>> {
+        Some(self.clock.clone())
+    }
+}
+
+/// Counts ticks for as long as anyone holds the count.
+fn start_clock() -> Arc<AtomicU64> {
+    let (clock, started) = (Arc::new(AtomicU64::new(0)), Instant::now());
+    let handle = Arc::downgrade(&clock);
+    thread::spawn(move || {
+        while let Some(clock) = handle.upgrade() {
+            let (elapsed, tick) = (started.elapsed().as_nanos(), TICK.as_nanos());
+            clock.store((elapsed / tick) as u64, Ordering::Relaxed);
+            thread::sleep(Duration::from_nanos((tick - elapsed % tick) as u64));
+        }
+    });
+    clock
 }

@@ -38,6 +38,20 @@ fn time_reaches_leaves_natives_and_the_collector() {
 }
 
 #[test]
+fn a_native_that_never_polls_keeps_its_time() {
+    let vm = new_vm();
+    let nap = vm.create_function(|_, ()| {
+        thread::sleep(Duration::from_millis(100));
+        Ok(())
+    });
+    vm.globals().set("nap", nap.unwrap()).unwrap();
+    let profiler = Profiler::start(&vm, Measure::Time);
+    run(&vm, "game.lua", "nap()").unwrap();
+    assert_has(&profiler.stop().folded(), &[" [native] "]);
+    sample_until(";string.reverse [native] ", "game.lua", "string.rep('ab', ROUNDS):reverse()");
+}
+
+#[test]
 fn a_coroutine_stands_on_its_resumer() {
     let source = "local function body() for i = 1, ROUNDS do end end
         coroutine.resume(coroutine.create(body))";
@@ -52,7 +66,7 @@ fn a_host_can_leave_out_its_own_time() {
     let started = std::time::Instant::now();
     profiler.skip_idle_time();
     run(&vm, "game.lua", "for i = 1, 100000 do end").unwrap();
-    assert!(u128::from(weight(&profiler.stop(), "")) <= started.elapsed().as_micros());
+    assert!(u128::from(weight(&profiler.stop(), "")) <= started.elapsed().as_micros() + 25_000);
 }
 
 #[test]

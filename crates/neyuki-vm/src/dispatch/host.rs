@@ -80,7 +80,8 @@ pub(super) unsafe fn call_host(cx: Cx) -> Result<Step<'static>> {
         return Err(neyuki_messages::host::gone("the function").into());
     };
     let call = HostCall { vm: cx.vm(), cx, is_answered: Cell::new(false) };
-    panic::catch_unwind(AssertUnwindSafe(|| callback.call(&call).0)).unwrap_or_else(|payload| {
+    let run = || cx.time(|| callback.call(&call).0);
+    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| {
         cx.machine.is_idle.set(false);
         cx.machine.panic.set(Some(payload));
         Err(Stop::Interrupted.into())

@@ -14,7 +14,7 @@ use super::execute::Operands;
 use super::stack::{FIXED_HEADER, position, stand_at};
 use super::{Base, Cx, Fault, Goto, Link, Pc, Position, Result, Table, Value, coroutine, pause};
 use crate::introspect::{Event, Events};
-use crate::native::Intrinsic;
+use crate::native::{Builtin, Intrinsic};
 use crate::runtime::{Raised, Site};
 use crate::{Dialect, Error, Metamethod, Status, Stop};
 
@@ -61,13 +61,12 @@ pub(super) unsafe fn is_caught(cx: Cx) -> bool {
     let mut thread = cx.running_thread();
     loop {
         let link = find_catcher(thread.0.position.get()).0.link().link();
-        let rethrows = |resumer: &super::Thread| {
-            let native = resumer.0.position.get().base.function().as_native();
-            native.is_some_and(|native| native.0.intrinsic == Intrinsic::ResumeBound)
-        };
-        match thread.0.resumer.get().filter(rethrows) {
-            Some(resumer) if link == Link::Coroutine => thread = resumer,
-            _ => return link != Link::Host,
+        let resumer = thread.0.resumer.get().filter(|_| link == Link::Coroutine);
+        let Some(resumer) = resumer else { return link != Link::Host };
+        match resumer.0.position.get().base.function().as_native() {
+            Some(native) if native.0.intrinsic == Intrinsic::ResumeBound => thread = resumer,
+            // No script resumes through a builtin: that is the host, or its scheduler of tasks.
+            native => return native.is_none_or(|native| native.library() != Builtin::LIBRARY),
         }
     }
 }

@@ -1,5 +1,8 @@
 //! How a program tells of its progress: to Rust by probes, and to scripts by hooks.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
 use super::{Introspect, ProtoId};
 
 bitflags::bitflags! {
@@ -91,7 +94,8 @@ pub enum Event<I: Introspect> {
     Error {
         /// What was raised.
         value: I::Value,
-        /// Whether a protected call or a `resume` will catch it before the host does.
+        /// Whether a script's protected call or `resume` will catch it. If not, it goes to the
+        /// host, or ends a task.
         is_caught: bool,
     },
     /// The results or the error of the observer's [`Resume::Evaluate`].
@@ -101,6 +105,9 @@ pub enum Event<I: Introspect> {
     /// See [`Events::POLL`]. A sampler looks at its clock here; a debugger that has been asked to
     /// pause attaches a probe for lines.
     Poll,
+    /// An observer's [`clock`](Observer::clock) has advanced by this much inside the native that
+    /// is about to return. See [`Events::POLL`].
+    Elapsed(u64),
     /// A limit, an interrupt or an exit is about to end the program, whose stack is still intact.
     /// See [`Events::POLL`].
     Stop,
@@ -125,6 +132,12 @@ pub enum Resume<I: Introspect> {
 pub trait Observer<I: Introspect> {
     /// Takes note of `event`.
     fn observe(&mut self, vm: I, event: Event<I>) -> Resume<I>;
+
+    /// A counter that another thread advances. The VM reads it around each native, which is far
+    /// cheaper than reading the time, and reports [`Event::Elapsed`]. The oldest probe's is used.
+    fn clock(&self) -> Option<Arc<AtomicU64>> {
+        None
+    }
 }
 
 /// A script function to call as the program runs. It gets the event's name and, for a line, the

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use neyuki_compiler::bytecode::Op;
 use neyuki_messages::runtime;
 
 use neyuki_gc::raw::Reach;
@@ -150,6 +151,15 @@ impl<'gc> Introspect for Inspector<'gc> {
     }
 
     #[inline]
+    fn stride(self, proto: Proto<'gc>) -> usize {
+        let code = &proto.function().code;
+        let polls = code.iter().enumerate().filter(|(index, op)| {
+            matches!(op, Op::Call { .. } | Op::TailCall { .. })
+                || op.jump_target().is_some_and(|to| to.0 as usize <= *index)
+        });
+        code.len().div_ceil(polls.count() + 1)
+    }
+
     fn identity(self, value: Value<'gc>) -> Option<usize> {
         value.address()
     }
@@ -252,6 +262,10 @@ impl<'gc> Introspect for Inspector<'gc> {
 
     fn detach(self, probe: ProbeId) {
         self.0.detach_probe(probe);
+    }
+
+    fn poll_again(self) {
+        self.0.refill(self.0.fuel(), 1);
     }
 
     fn start_counting(self) {

@@ -37,6 +37,7 @@ mod inspector;
 mod probes;
 mod replacement;
 mod scopes;
+mod stopwatch;
 mod views;
 
 use std::ops::{Deref, Range};
@@ -105,6 +106,9 @@ pub trait Introspect: Copy {
     /// The lines on which `proto` has code of its own, ascending.
     fn lines(self, proto: Self::Proto) -> Vec<u32>;
 
+    /// The mean number of instructions of `proto` from one call, loop or return to the next.
+    fn stride(self, proto: Self::Proto) -> usize;
+
     /// Tells an object from every other that is alive. Other values have no identity.
     fn identity(self, value: Self::Value) -> Option<usize>;
 
@@ -160,6 +164,9 @@ pub trait Introspect: Copy {
 
     /// Ends a probe. An observer may end its own.
     fn detach(self, probe: ProbeId);
+
+    /// Inside a poll, makes the next one come at the very next call or loop iteration.
+    fn poll_again(self);
 
     /// Counts the calls, lines and branches of the chunks that are loaded from now on.
     fn start_counting(self);

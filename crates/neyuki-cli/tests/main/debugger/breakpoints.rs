@@ -136,6 +136,22 @@ fn an_uncaught_error_stops_once_with_the_stack_intact() {
 }
 
 #[test]
+fn an_error_that_ends_a_task_is_uncaught() {
+    let source = "local function fail(why)
+        error(why) end
+        coroutine.resume(coroutine.create(fail), 'resumed')
+        task.spawn(pcall, fail, 'protected')
+        task.defer(fail, 'deferred')
+        task.spawn(fail, 'spawned')";
+    let mut editor = Editor::launch("main.nyk", source);
+    for (request, why) in [("configurationDone", r#""spawned""#), ("continue", r#""deferred""#)] {
+        assert_eq!(editor.run(request), "exception 2");
+        assert_eq!(editor.evaluate("why"), why);
+    }
+    assert_eq!(editor.finish("continue"), 1);
+}
+
+#[test]
 fn caught_errors_stop_on_request() {
     in_both_dialects(|name| {
         let mut editor = Editor::launch(name, FAILING);

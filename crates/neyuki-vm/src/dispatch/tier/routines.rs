@@ -132,7 +132,8 @@ unsafe fn protected_call(cx: Cx, base: Base, count: usize) -> u64 {
 unsafe extern "C" fn call_native(cx: Cx, base: Base, count: usize) -> u64 {
     stand_at(cx, Position::native(base, count));
     let epoch = cx.tier.epoch.get();
-    let step = (base.function().as_native().unwrap_unchecked().0.call)(cx, arguments(base, count));
+    let body = cx.timed(base.function().as_native().unwrap_unchecked().0.call);
+    let step = body(cx, arguments(base, count));
     match step {
         Ok(step) if step.request().is_value() && cx.tier.epoch.get() == epoch => {
             step.request().code
