@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Capture, Count, Function, Op, Reg, Src};
+use super::{Capture, Count, Function, Op, Reg};
 
 type Run = Range<u16>;
 
@@ -58,29 +58,7 @@ impl Function {
     fn read_runs(&self, pc: usize) -> [Run; 3] {
         let only = |run| [run, NONE, NONE];
         match self.code[pc] {
-            Op::Move { src, .. }
-            | Op::NewCell { src, .. }
-            | Op::SetUpvalue { src, .. }
-            | Op::SetGlobal { src, .. }
-            | Op::SetEnv { src, .. }
-            | Op::ReturnOne { src } => only(source(src)),
-            Op::GetCell { cell: src, .. }
-            | Op::GetMethod { object: src, .. }
-            | Op::Unary { src, .. }
-            | Op::Not { src, .. }
-            | Op::Length { src, .. }
-            | Op::Stringify { src, .. }
-            | Op::JumpIf { src, .. }
-            | Op::MarkClose { src } => only(one(src)),
-            Op::SetCell { cell: object, src } | Op::GetIndex { table: object, key: src, .. } => {
-                [one(object), source(src), NONE]
-            }
-            Op::SetIndex { table, key, src } | Op::InitIndex { table, key, src } => {
-                [one(table), source(key), source(src)]
-            }
-            Op::Binary { lhs, rhs, .. }
-            | Op::Compare { lhs, rhs, .. }
-            | Op::JumpCompare { lhs, rhs, .. } => [source(lhs), source(rhs), NONE],
+            Op::GetMethod { object, .. } => only(one(object)),
             Op::NewRecord { first, keys, .. } => {
                 only(run(first, 0..self.key_lists[keys.0 as usize].len() as u16))
             }
@@ -90,7 +68,6 @@ impl Function {
             Op::InitList { table, first, count, .. } => {
                 [one(table), self.taken(pc, first, count), NONE]
             }
-            Op::Spread { table, count, .. } => [one(table), one(count), NONE],
             Op::Prepend { table, .. } => only(self.taken(pc, table, Count::Open)),
             Op::Concat { first, count, .. } => only(run(first, 0..count)),
             Op::Call { func, args, .. } | Op::TailCall { func, args } => {
@@ -100,13 +77,15 @@ impl Function {
             Op::IterPrep { state, .. } => only(run(state, 0..4)),
             Op::IterCall { state, .. } => only(run(state, 0..5)),
             Op::IterLoop { state, .. } => only(run(state, 0..6)),
-            Op::GetUpvalue { .. }
-            | Op::GetGlobal { .. }
-            | Op::GetEnv { .. }
-            | Op::Closure { .. }
-            | Op::Vararg { .. }
-            | Op::Jump { .. }
-            | Op::Close { .. } => only(NONE),
+            Op::Close { .. } => only(NONE),
+            op => {
+                let (mut runs, mut count) = (only(NONE), 0);
+                op.for_each_source(|register| {
+                    runs[count] = one(register);
+                    count += 1;
+                });
+                runs
+            }
         }
     }
 
@@ -141,11 +120,4 @@ fn run(base: Reg, offsets: Run) -> Run {
 
 fn one(register: Reg) -> Run {
     run(register, 0..1)
-}
-
-fn source(src: Src) -> Run {
-    match src {
-        Src::Reg(register) => one(register),
-        Src::Const(_) => NONE,
-    }
 }

@@ -10,20 +10,6 @@ impl Op {
         op.jump_target_mut().copied()
     }
 
-    #[inline]
-    pub(crate) fn jump_target_mut(&mut self) -> Option<&mut Target> {
-        match self {
-            Self::Jump { to }
-            | Self::JumpIf { to, .. }
-            | Self::JumpCompare { to, .. }
-            | Self::ForPrep { exit: to, .. }
-            | Self::ForLoop { body: to, .. }
-            | Self::IterPrep { call: to, .. }
-            | Self::IterLoop { body: to, .. } => Some(to),
-            _ => None,
-        }
-    }
-
     /// Whether the next instruction may run after this one. A `TailCall` of a native does go on.
     #[inline]
     pub fn falls_through(&self) -> bool {
@@ -67,25 +53,9 @@ impl Op {
     #[inline]
     pub(crate) fn destination_mut(&mut self) -> Option<&mut Reg> {
         match self {
-            Self::Move { dst, .. }
-            | Self::NewCell { dst, .. }
-            | Self::GetCell { dst, .. }
-            | Self::GetUpvalue { dst, .. }
-            | Self::GetGlobal { dst, .. }
-            | Self::GetEnv { dst, .. }
-            | Self::GetIndex { dst, .. }
-            | Self::NewRecord { dst, .. }
-            | Self::NewArray { dst, .. }
-            | Self::Binary { dst, .. }
-            | Self::Unary { dst, .. }
-            | Self::Not { dst, .. }
-            | Self::Length { dst, .. }
-            | Self::Compare { dst, .. }
-            | Self::Concat { dst, .. }
-            | Self::Stringify { dst, .. }
-            | Self::Closure { dst, .. }
-            | Self::Vararg { dst, count: Count::Fixed(1) } => Some(dst),
-            _ => None,
+            Self::Vararg { dst, count: Count::Fixed(1) } => Some(dst),
+            Self::Vararg { .. } | Self::Spread { .. } => None,
+            _ => self.dst_mut(),
         }
     }
 }

@@ -6,6 +6,7 @@ mod function;
 mod op;
 mod operand;
 mod origin;
+mod roles;
 mod scope;
 
 pub(crate) use access::closable_registers;

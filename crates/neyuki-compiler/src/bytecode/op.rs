@@ -1,3 +1,5 @@
+//! The instructions.
+
 use super::*;
 
 /// The instruction table. Every opcode is defined here and nowhere else. A row's place is

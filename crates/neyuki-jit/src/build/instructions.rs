@@ -111,11 +111,8 @@ impl<'gc> Builder<'_, 'gc> {
                 self.check_not(marked, "a value was to be closed");
                 return Ok(());
             }
-            Op::InitList { .. }
-            | Op::Spread { .. }
-            | Op::Prepend { .. }
-            | Op::MarkClose { .. }
-            | Op::Close { .. } => None,
+            // The interpreter runs whatever has no arm.
+            _ => None,
         };
         match result.zip(self.frame.script.function().writes(self.frame.index).next()) {
             Some((value, dst)) => self.set(self.slot(dst), value),

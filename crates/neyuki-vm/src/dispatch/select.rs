@@ -217,12 +217,8 @@ impl Site {
             Op::IterCall { state, vars } => self.iterate(state, vars),
             Op::IterLoop { state, body } => self.to(body).with_b(state.0, iterate_again),
             Op::Unary { dst, .. } | Op::Stringify { dst, .. } => self.a(dst).with_b(0, general),
-            Op::InitIndex { .. }
-            | Op::InitList { .. }
-            | Op::Spread { .. }
-            | Op::Prepend { .. }
-            | Op::MarkClose { .. } => general,
             Op::Close { .. } => close,
+            _ => general,
         }
     }
 
