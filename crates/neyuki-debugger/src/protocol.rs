@@ -128,7 +128,8 @@ pub type Answer<T = Reply> = Result<T, Message>;
 #[derive(Debug, Serialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
 pub enum Reply {
-    Done {},
+    /// It has no body, since Helix takes even an empty one for a failure.
+    Done,
     Breakpoints {
         breakpoints: Vec<BreakpointStatus>,
     },
@@ -225,7 +226,7 @@ pub struct BreakpointStatus {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,

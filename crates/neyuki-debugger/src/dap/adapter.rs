@@ -131,7 +131,7 @@ impl Adapter {
             self.connect(&address, launch.stop_on_entry)?;
         }
         (self.process, self.phase) = (Some(process), Phase::Running);
-        Ok(Reply::Done {})
+        Ok(Reply::Done)
     }
 
     fn connect(&mut self, address: &Address, stops_on_entry: bool) -> Answer {
@@ -141,13 +141,13 @@ impl Adapter {
             calls.into_iter().for_each(|call| host.forward(call, false));
         }
         self.host = Some(host);
-        Ok(Reply::Done {})
+        Ok(Reply::Done)
     }
 
     fn answer_alone(&mut self, call: &Call) -> Answer {
         let reply = match self.breakpoints.set(&Code::default(), call.request()?) {
             Ok(reply) => reply,
-            Err(Request::ConfigurationDone {}) => Reply::Done {},
+            Err(Request::ConfigurationDone {}) => Reply::Done,
             Err(Request::Threads {}) => {
                 let threads = (!matches!(self.phase, Phase::Ended)).then(Thread::main);
                 return Ok(Reply::Threads { threads: threads.into_iter().collect() });
@@ -194,7 +194,7 @@ impl Adapter {
     fn terminate(&mut self) -> Reply {
         self.process.iter_mut().for_each(Process::kill);
         self.forget_host();
-        Reply::Done {}
+        Reply::Done
     }
 
     fn disconnect(mut self, ticket: &Ticket) {

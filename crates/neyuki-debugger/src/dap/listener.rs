@@ -114,12 +114,12 @@ impl Guest {
     fn serve(self, remote: &Remote) -> io::Result<()> {
         let Self { mut input, peer, attach } = self;
         let line = Line { peer: peer.clone(), stream: input.get_ref().try_clone()? };
-        peer.respond(&attach.ticket, Ok(Reply::Done {}));
+        peer.respond(&attach.ticket, Ok(Reply::Done));
         peer.notify(Notice::Initialized);
         remote.open(attach.arguments["stopOnEntry"] == true, move |message| line.send(message));
         while let Some(call) = peer.read_call(&mut input) {
             if call.ticket.command == "disconnect" {
-                peer.respond(&call.ticket, Ok(Reply::Done {}));
+                peer.respond(&call.ticket, Ok(Reply::Done));
                 break;
             }
             match call.request() {

@@ -163,9 +163,12 @@ pub fn write_message(output: &mut impl Write, message: &Json) -> io::Result<()> 
 }
 
 fn response(Ticket { seq, command }: &Ticket, success: bool, body: Json) -> Json {
-    json!({
-        "type": "response", "request_seq": seq, "command": command, "success": success, "body": body,
-    })
+    let mut response =
+        json!({ "type": "response", "request_seq": seq, "command": command, "success": success });
+    if !body.is_null() {
+        response["body"] = body;
+    }
+    response
 }
 
 /// Adds `shift` to every number under one of `keys`. The parser has bounded the depth of `json`.

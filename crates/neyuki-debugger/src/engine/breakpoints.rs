@@ -69,7 +69,7 @@ impl Breakpoints {
             }
             Request::SetExceptionBreakpoints { filters } => {
                 self.filters = filters;
-                return Ok(Reply::Done {});
+                return Ok(Reply::Done);
             }
             other => return Err(other),
         };

@@ -102,11 +102,11 @@ impl Engine {
         Ok(match (request, stop) {
             (Request::ConfigurationDone {}, _) => {
                 self.options.waits_for_client = false;
-                Reply::Done {}
+                Reply::Done
             }
             (Request::Pause {}, stop) => {
                 *step = stop.is_none().then_some(Step::Anywhere(Reason::Pause));
-                Reply::Done {}
+                Reply::Done
             }
             // Listing coroutines takes a walk of the heap, which a running program is spared.
             (Request::Threads {}, None) => Reply::Threads { threads: vec![Thread::main()] },
@@ -145,7 +145,7 @@ impl Engine {
             Request::StepOut { .. } => Step::within(vm, thread, true),
             _ => return Ok(Reply::Continued { all_threads_continued: true }),
         });
-        Ok(Reply::Done {})
+        Ok(Reply::Done)
     }
 
     /// Answers a request whose evaluation has ended, and goes on serving.

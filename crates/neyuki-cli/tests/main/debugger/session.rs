@@ -35,7 +35,7 @@ fn output_comes_before_the_stop_that_follows_it() {
 fn the_configuration_may_come_before_the_launch() {
     let mut editor = Editor::with_script("main.nyk", "print(1)\n\nprint(2)");
     let id = editor.set_breakpoints(json!([{ "line": 2 }]))[0]["id"].take();
-    editor.ask("configurationDone", json!(null));
+    assert_eq!(editor.ask("configurationDone", json!(null)), json!(null));
     editor.launch_with(json!({}));
     assert_eq!(editor.event("stopped")["hitBreakpointIds"], json!([id]));
     let moved = editor.event("breakpoint")["breakpoint"].take();
