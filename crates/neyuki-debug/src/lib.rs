@@ -47,20 +47,20 @@ static LISTINGS: [Listing; 5] = [
 static REFLECTION: Module = Module {
     name: "",
     shared: &[
-        &reflection::GETCONSTANT,
-        &reflection::GETCONSTANTS,
-        &reflection::SETCONSTANT,
-        &reflection::GETPROTO,
-        &reflection::GETPROTOS,
-        &reflection::GETSTACK,
-        &reflection::SETSTACK,
-        &reflection::GETUPVALUE,
-        &reflection::GETUPVALUES,
-        &reflection::SETUPVALUE,
+        &reflection::constants::GETCONSTANT,
+        &reflection::constants::GETCONSTANTS,
+        &reflection::constants::SETCONSTANT,
+        &reflection::prototypes::GETPROTO,
+        &reflection::prototypes::GETPROTOS,
+        &reflection::stack::GETSTACK,
+        &reflection::stack::SETSTACK,
+        &reflection::upvalues::GETUPVALUE,
+        &reflection::upvalues::GETUPVALUES,
+        &reflection::upvalues::SETUPVALUE,
         &info::REFLECT,
-        &reflection::GETREG,
-        &reflection::ISVALIDLEVEL,
-        &reflection::VALIDLEVEL,
+        &reflection::registry::GETREG,
+        &reflection::stack::ISVALIDLEVEL,
+        &reflection::stack::VALIDLEVEL,
     ],
     neyuki: &[],
     lua: &[],
@@ -71,7 +71,7 @@ static REFLECTION: Module = Module {
 
 /// The reflection functions whose names mean something else in each dialect's `debug` table.
 static CONTESTED: [&NativeInfo; 3] =
-    [&info::REFLECT, &reflection::GETUPVALUE, &reflection::SETUPVALUE];
+    [&info::REFLECT, &reflection::upvalues::GETUPVALUE, &reflection::upvalues::SETUPVALUE];
 
 static DEBUG: Module = Module {
     name: "debug",
@@ -84,7 +84,7 @@ static DEBUG: Module = Module {
         &upvalues::UPVALUEJOIN,
         &metatables::GETMETATABLE,
         &metatables::SETMETATABLE,
-        &reflection::GETREGISTRY,
+        &reflection::registry::GETREGISTRY,
     ],
     neyuki: &[&info::GETINFO, &upvalues::UPVALUEID, &hooks::SETHOOK, &hooks::GETHOOK],
     lua: &[

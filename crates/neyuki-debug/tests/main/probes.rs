@@ -39,6 +39,7 @@ impl<I: Introspect> Observer<I> for Recorder {
             Event::Stop => "stop".into(),
             Event::Collecting => "collecting".into(),
             Event::Collect => "collect".into(),
+            Event::Elapsed(ticks) => format!("elapsed {ticks}"),
         });
         let frame = vm.frames(vm.running_thread()).nth(self.level);
         let question = frame.zip(self.questions.get(self.asked));

@@ -18,6 +18,16 @@ fn a_handle_keeps_its_value_until_it_is_dropped() -> Result<()> {
 }
 
 #[test]
+fn a_buffer_is_shared_with_scripts() -> Result<()> {
+    let vm = stressed(Dialect::Neyuki);
+    let buffer = vm.create_buffer([1, 2, 3])?;
+    buffer.with_bytes_mut(|bytes| bytes[0] = 7)?;
+    vm.load("local b = ... buffer.writeu8(b, 2, buffer.readu8(b, 0))").call::<()>(&buffer)?;
+    assert_eq!(buffer.to_vec()?, [7, 2, 7]);
+    Ok(())
+}
+
+#[test]
 fn a_handle_works_only_with_its_own_living_vm() -> Result<()> {
     let (first, second) = (Vm::new(), Vm::new());
     let table = first.create_table()?;

@@ -158,9 +158,11 @@ fn a_scope_lends_userdata_until_it_ends() -> Result<()> {
         assert_eq!(message(theirs.call_method::<()>("add", ())), refusal);
         assert_eq!(message(mine.borrow::<Counter>()), refusal);
         assert_eq!(message(mine.take::<Counter>()), refusal);
+        mine.borrow_mut_scoped(|counter: &mut Counter| counter.count = 10)?;
+        assert_eq!(mine.borrow_scoped(|counter: &Counter| counter.count)?, 10);
         vm.load("kept, other = ... kept:add(#other.label)").call::<()>((mine, theirs))
     })?;
-    assert_eq!(mine.count, 1);
+    assert_eq!(mine.count, 11);
     assert_eq!(message(vm.load("kept:add()").exec()), "Counter is no longer available");
     Ok(())
 }

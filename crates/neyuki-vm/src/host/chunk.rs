@@ -1,3 +1,5 @@
+//! Source text or a program on its way into a VM.
+
 use std::borrow::Cow;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! Calls in both directions: of scripts by the host, and of the host by scripts.
+
 use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::rc::Rc;

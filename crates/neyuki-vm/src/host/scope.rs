@@ -1,3 +1,5 @@
+//! Functions and userdata that borrow from the host for a while.
+
 use std::rc::Rc;
 
 use super::function::{Typed, exclusive};

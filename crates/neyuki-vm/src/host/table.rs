@@ -1,3 +1,5 @@
+//! The handle of a table.
+
 use super::collections::{dictionary, sequence};
 use super::handle::handle;
 use super::{FromLua, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Raw, Result, Value};

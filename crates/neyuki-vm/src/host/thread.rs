@@ -1,3 +1,5 @@
+//! The handle of a coroutine.
+
 use super::handle::handle;
 use super::multi::Place;
 use super::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, Raw, Result};

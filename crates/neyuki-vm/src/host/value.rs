@@ -1,3 +1,5 @@
+//! Any value, as a host owns it.
+
 use super::convert::{from_raw, into_raw};
 use super::{
     AnyUserData, Buffer, FromLua, Function, IntoLua, LuaString, Raw, Result, Table, Thread,

@@ -1,3 +1,5 @@
+//! A VM on a thread of its own.
+
 use std::panic::AssertUnwindSafe;
 use std::sync::mpsc::sync_channel;
 

@@ -1,3 +1,5 @@
+//! Reads Rust values out of a script's.
+
 use std::cell::{Cell, OnceCell};
 use std::ops::RangeInclusive;
 

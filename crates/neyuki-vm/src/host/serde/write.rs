@@ -1,3 +1,5 @@
+//! Makes a script's values from Rust ones.
+
 use serde::ser::{self, Serialize};
 
 use super::deeper;

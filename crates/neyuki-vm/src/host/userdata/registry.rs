@@ -85,6 +85,22 @@ impl<T> UserDataRegistry<T> {
         };
         self.add(name, role, Rc::new(Typed::new(call)));
     }
+
+    /// `This` is how the method borrows its object.
+    #[cfg(feature = "async")]
+    fn add_waiter<This, A, R, Wait>(
+        &mut self,
+        name: String,
+        method: impl Fn(Vm, This, A) -> Wait + 'static,
+    ) where
+        This: FromLua + 'static,
+        A: FromLuaMulti + 'static,
+        R: IntoLuaMulti + 'static,
+        Wait: Future<Output = Result<R>> + 'static,
+    {
+        let call = Awaiting::new(move |vm, WithSelf(this, rest)| method(vm, this, rest));
+        self.add(name, Role::Method, Rc::new(call));
+    }
 }
 
 /// Declares the fields of `T`.
@@ -157,8 +173,7 @@ pub trait UserDataMethods<T: 'static> {
         R: IntoLuaMulti + 'static,
         Wait: Future<Output = Result<R>> + 'static,
     {
-        let call = Awaiting::new(move |vm, WithSelf(this, rest)| method(vm, this, rest));
-        self.method_registry().add(name.into(), Role::Method, Rc::new(call));
+        self.method_registry().add_waiter(name.into(), method);
     }
 
     /// As [`add_method_mut`](Self::add_method_mut). The object stays borrowed while it waits.
@@ -173,8 +188,7 @@ pub trait UserDataMethods<T: 'static> {
         R: IntoLuaMulti + 'static,
         Wait: Future<Output = Result<R>> + 'static,
     {
-        let call = Awaiting::new(move |vm, WithSelf(this, rest)| method(vm, this, rest));
-        self.method_registry().add(name.into(), Role::Method, Rc::new(call));
+        self.method_registry().add_waiter(name.into(), method);
     }
 
     /// As [`add_function`](Self::add_function), for a function that waits.

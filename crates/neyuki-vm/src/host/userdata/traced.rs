@@ -1,3 +1,5 @@
+//! Handles inside userdata, which the collector sees through.
+
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::marker::PhantomData;
 
