@@ -4,8 +4,8 @@
 //! values, then each target as it stores from the left. Where all targets are distinct variables
 //! the order does not show, and Lua's serves both because it saves a move.
 
-use neyuki_syntax::VariableId;
 use neyuki_syntax::ast::{Assignment, BinaryOperator, Change, Expr, ExprKind, Update};
+use neyuki_syntax::{VariableId, VariableKind};
 
 use super::call::{count_before_last_call, has_call};
 use super::place::Place;
@@ -21,6 +21,7 @@ impl<'a> Generator<'a, '_> {
     /// `end` is the offset of the statement's last byte.
     pub(super) fn assignment(&mut self, assignment: &Assignment<'a>, end: u32) {
         match (assignment.targets, assignment.values) {
+            ([target], [value]) if self.is_self_assignment(target, value) => {}
             ([target], [value]) if self.is_lua() || matches!(target.kind, ExprKind::Name(_)) => {
                 let place = self.target(target, false);
                 self.store_expression(place, value);
@@ -36,6 +37,20 @@ impl<'a> Generator<'a, '_> {
             }
             _ => self.assign_from_left(assignment, end),
         }
+    }
+
+    /// Whether a local is assigned to itself, for which Lua has no instruction and so no line.
+    fn is_self_assignment(&self, target: &Expr<'a>, mut value: &Expr<'a>) -> bool {
+        while let ExprKind::Parenthesized(inner) = value.kind {
+            value = inner;
+        }
+        self.local_target(value).is_some_and(|id| {
+            let variable = &self.chunk.variables[id];
+            self.local_target(target) == Some(id)
+                && Some(variable.function) == self.id
+                && variable.const_from.is_none()
+                && variable.kind != VariableKind::Environment
+        })
     }
 
     fn assign_from_left(&mut self, &Assignment { targets, values }: &Assignment<'a>, end: u32) {
@@ -67,7 +82,7 @@ impl<'a> Generator<'a, '_> {
         let calls_until = count_before_last_call(values.iter());
         let held = match values.split_last() {
             Some((last, leading)) if values.len() == targets.len() => {
-                let held = self.hold_each(leading, calls_until, later);
+                let held = self.hold_each(leading, Some(last), calls_until, later);
                 self.store_expression(places[leading.len()], last);
                 held
             }
@@ -88,7 +103,7 @@ impl<'a> Generator<'a, '_> {
     ) -> Vec<Value> {
         let is_open = exprs.last().is_some_and(Expr::is_multiple);
         let (single, rest) = exprs.split_at(count.min(exprs.len() - usize::from(is_open)));
-        let mut held = self.hold_each(single, calls_until, stored_before);
+        let mut held = self.hold_each(single, rest.last(), calls_until, stored_before);
         let first = self.push_adjusted(rest, count - single.len());
         held.extend((first.0..self.top().0).map(|register| Value::Register(Reg(register))));
         held
@@ -96,9 +111,11 @@ impl<'a> Generator<'a, '_> {
 
     /// Evaluates `exprs`, and copies only the variables and constants that might change: those
     /// before the index `calls_until`, and those among the targets stored before their own.
+    /// `ending` is the statement's last value, if that is not among them.
     fn hold_each<'t>(
         &mut self,
         exprs: &[Expr<'a>],
+        ending: Option<&Expr<'a>>,
         calls_until: usize,
         stored_before: impl Fn(usize) -> &'t [Expr<'t>],
     ) -> Vec<Value> {
@@ -113,6 +130,12 @@ impl<'a> Generator<'a, '_> {
                 _ => false,
             };
             let stays = is_steady && index >= calls_until;
+            if stays
+                && ending.or(exprs.last()).is_some_and(|it| !self.is_on_cursor_line(last(it.span)))
+            {
+                // Lua copies the value here.
+                self.report_line();
+            }
             held.push(if stays { value } else { Value::Register(self.push(value)) });
         }
         held

@@ -19,9 +19,9 @@ impl<'a> Generator<'a, '_> {
         let done = self.branch(condition, Branch::on(false, last(condition.span)));
         let breaks = self.loop_body(&[], block);
         self.jump_back(start);
-        self.land(done);
         self.cursor = end;
         self.leave_with(self.frame.level, breaks);
+        self.land(done);
     }
 
     pub(super) fn repeat_loop(&mut self, conditional: &Conditional<'a>) {

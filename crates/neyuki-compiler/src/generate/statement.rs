@@ -68,6 +68,7 @@ impl<'a> Generator<'a, '_> {
             {
                 let taken = self.branch(&branch.condition, Branch::on(true, then_at));
                 self.add_exit(only, taken);
+                self.cursor = branch.block.span.end;
                 continue;
             }
             let skip = self.branch(&branch.condition, Branch::on(false, then_at));
@@ -77,6 +78,7 @@ impl<'a> Generator<'a, '_> {
                 done = self.join(done, jumps);
             }
             self.land(skip);
+            self.cursor = branch.block.span.end;
         }
         if let Some(block) = &choice.otherwise {
             self.block(block);
