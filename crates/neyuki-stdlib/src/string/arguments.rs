@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use neyuki_vm::native::{Args, Argument, Result};
+use neyuki_vm::native::{Args, Argument, Parameter, ParameterInfo, Result};
 use neyuki_vm::{Cx, Dialect, Number, Value};
 
 /// A position or a count. Neyuki takes one of any size, and the nearest `i64` acts the same.
@@ -35,6 +35,23 @@ impl Clamped {
     pub(crate) fn end(self, length: usize) -> usize {
         let distance = usize::try_from(self.0.unsigned_abs()).unwrap_or(usize::MAX);
         if self.0 < 0 { (length + 1).saturating_sub(distance) } else { distance }
+    }
+}
+
+/// A position that only Neyuki lets a call leave out.
+pub(crate) struct RequiredInLua(pub Option<Clamped>);
+
+impl<'gc> Parameter<'gc> for RequiredInLua {
+    #[inline(always)]
+    fn read(cx: Cx<'gc>, args: Args<'gc>, index: &mut usize, name: &str) -> Result<'gc, Self> {
+        match args.at(*index).is_nil() && !args.dialect().is_lua() {
+            true => Parameter::read(cx, args, index, name).map(Self),
+            false => Parameter::read(cx, args, index, name).map(|position| Self(Some(position))),
+        }
+    }
+
+    fn describe(name: &'static str) -> Option<ParameterInfo> {
+        <Option<Clamped> as Parameter>::describe(name)
     }
 }
 

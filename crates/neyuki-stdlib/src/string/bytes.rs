@@ -1,12 +1,10 @@
 //! The functions that treat a string as plain bytes.
 
-use std::ops::Range;
-
 use neyuki_messages::{runtime, string as errors};
-use neyuki_vm::native::{Args, Fault, Rest, Result, Step};
+use neyuki_vm::native::{Fault, Rest, Result, Step};
 use neyuki_vm::{Cx, Dialect, MAX_VALUES, Str, native};
 
-use super::arguments::{Clamped, span};
+use super::arguments::{Clamped, RequiredInLua, span};
 
 /// Returns the number of bytes in `s`.
 ///
@@ -27,15 +25,11 @@ pub(super) fn len<'gc>(s: Str<'gc>) -> usize {
 #[native(returns = "string", intrinsic = Sub)]
 pub(super) fn sub<'gc>(
     cx: Cx<'gc>,
-    args: Args<'gc>,
     s: Str<'gc>,
-    i: Option<Clamped>,
+    i: RequiredInLua,
     j: Option<Clamped>,
 ) -> Result<'gc, Str<'gc>> {
-    if i.is_none() && args.dialect().is_lua() {
-        return Err(args.mismatch(cx, 1, "i", "int"));
-    }
-    substring(cx, s, span(i, j, s.len()))
+    cx.slice(s, span(i.0, j, s.len()))
 }
 
 /// Returns the values of the bytes of `s` from `i` (default 1) to `j` (default `i`).
@@ -136,17 +130,6 @@ pub(super) fn startswith<'gc>(cx: Cx<'gc>, s: Str<'gc>, prefix: Str<'gc>) -> boo
 pub(super) fn endswith<'gc>(cx: Cx<'gc>, s: Str<'gc>, suffix: Str<'gc>) -> bool {
     cx.spend(suffix.len() / 64);
     s.ends_with(&suffix)
-}
-
-/// A part of `s`, which is `s` itself if that is all of it.
-#[inline]
-pub(crate) fn substring<'gc>(
-    cx: Cx<'gc>,
-    s: Str<'gc>,
-    range: Range<usize>,
-) -> Result<'gc, Str<'gc>> {
-    let bytes = s.as_bytes();
-    if range.len() == bytes.len() { Ok(s) } else { cx.string(&bytes[range]) }
 }
 
 /// Fills `out` with copies of its first `filled` bytes, doubling them each time.

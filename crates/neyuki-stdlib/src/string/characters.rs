@@ -27,6 +27,12 @@ pub(crate) fn last(text: &[u8]) -> Option<&[u8]> {
     (2..=4).filter_map(suffix).find(|&bytes| first(bytes) == Some(bytes)).or(suffix(1))
 }
 
+/// The offset of the last `count` characters, or 0 if there are fewer.
+pub(crate) fn before_last(text: &[u8], count: u64) -> usize {
+    let back = |end: usize, _| Some(end - last(&text[..end])?.len());
+    (0..count).try_fold(text.len(), back).unwrap_or(0)
+}
+
 pub(crate) fn count(text: &[u8]) -> usize {
     if text.is_ascii() {
         return text.len();

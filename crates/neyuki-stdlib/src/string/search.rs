@@ -9,7 +9,6 @@ use neyuki_vm::native::{Args, Argument, IntoValue, Result, Step};
 use neyuki_vm::{Cx, Dialect, Native, Str, Trace, Value, native};
 
 use super::arguments::{Clamped, start};
-use super::bytes::substring;
 use super::cache::Workspace;
 
 /// How many steps of the matcher cost one unit of fuel.
@@ -268,7 +267,7 @@ impl<'a, 'gc> Search<'a, 'gc> {
         index: usize,
     ) -> Result<'gc, Value<'gc>> {
         Ok(match self.capture(found, index)? {
-            Capture::Text(range) => substring(self.cx, self.subject, range)?.into(),
+            Capture::Text(range) => self.cx.slice(self.subject, range)?.into(),
             Capture::Position(offset) => (offset + 1).into_value(self.cx),
         })
     }

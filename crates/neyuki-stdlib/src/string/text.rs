@@ -4,7 +4,6 @@ use memchr::{memchr_iter, memmem};
 use neyuki_vm::native::Result;
 use neyuki_vm::{Cx, Dialect, Str, Table, native};
 
-use super::bytes::substring;
 use super::characters;
 
 /// Returns the number of characters in `s`. A byte that is not part of valid UTF-8 counts as one.
@@ -95,7 +94,7 @@ pub(super) fn trim<'gc>(
     chars: Option<Str<'gc>>,
 ) -> Result<'gc, Str<'gc>> {
     let start = leading(cx, &s, chars)?;
-    substring(cx, s, start..s.len() - trailing(cx, &s[start..], chars)?)
+    cx.slice(s, start..s.len() - trailing(cx, &s[start..], chars)?)
 }
 
 /// As `trim`, at the start only.
@@ -109,7 +108,7 @@ pub(super) fn ltrim<'gc>(
     s: Str<'gc>,
     chars: Option<Str<'gc>>,
 ) -> Result<'gc, Str<'gc>> {
-    substring(cx, s, leading(cx, &s, chars)?..s.len())
+    cx.slice(s, leading(cx, &s, chars)?..s.len())
 }
 
 /// As `trim`, at the end only.
@@ -123,7 +122,7 @@ pub(super) fn rtrim<'gc>(
     s: Str<'gc>,
     chars: Option<Str<'gc>>,
 ) -> Result<'gc, Str<'gc>> {
-    substring(cx, s, 0..s.len() - trailing(cx, &s, chars)?)
+    cx.slice(s, 0..s.len() - trailing(cx, &s, chars)?)
 }
 
 fn is_bytewise(dialect: Dialect, text: &[u8]) -> bool {

@@ -9,7 +9,6 @@ use neyuki_vm::{Cx, Dialect, MAX_VALUES, Str, Value, native};
 use super::codec::{Repertoire, decode, encode, is_continuation};
 use super::repertoire;
 use crate::string::arguments::{Clamped, span, start};
-use crate::string::bytes::substring;
 use crate::string::characters;
 
 /// Returns the UTF-8 text of the given code points.
@@ -188,14 +187,18 @@ pub(super) fn sub<'gc>(
     i: Option<Clamped>,
     j: Option<Clamped>,
 ) -> Result<'gc, Str<'gc>> {
-    // Only a position from the end needs the count, for which the length is otherwise a fair bound.
-    let is_from_end = [i, j].into_iter().flatten().any(|position| position.0 < 0);
-    let wanted = span(i, j, if is_from_end { characters::count(&s) } else { s.len() });
-    let width = |text, count| characters::each(text).take(count).map(<[u8]>::len).sum::<usize>();
-    let start = width(&s, wanted.start);
-    let end = if j.is_none() { s.len() } else { start + width(&s[start..], wanted.len()) };
-    cx.spend(if is_from_end { s.len() } else { end } / 16);
-    substring(cx, s, start..end)
+    // The offset that lies after so many characters, or with a negative count before so many.
+    let boundary = |count: i64| match usize::try_from(count) {
+        Ok(count) => characters::each(&s).take(count).map(<[u8]>::len).sum(),
+        Err(_) => characters::before_last(&s, count.unsigned_abs()),
+    };
+    let start = i.map_or(0, |Clamped(i)| boundary(if i > 0 { i - 1 } else { i }));
+    let end = match j {
+        None | Some(Clamped(-1)) => s.len(),
+        Some(Clamped(j)) => boundary(if j < 0 { j + 1 } else { j }),
+    };
+    cx.spend(s.len() / 16);
+    cx.slice(s, start.min(end)..end)
 }
 
 fn require<'gc>(index: usize, holds: bool, problem: fn() -> Message) -> Result<'gc, ()> {

@@ -1,10 +1,11 @@
 //! Strings. A short one is interned, so its bits identify its content. A long one points at its
-//! bytes, which follow it or are a prefix of a shared buffer that `..` appends to in place.
+//! bytes, which follow it, or are most of another string's, or are a prefix of a shared buffer that
+//! `..` appends to in place.
 
 use std::cell::Cell;
 use std::fmt;
 use std::hash::BuildHasher;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::ptr::{self, NonNull};
 use std::slice;
 
@@ -21,6 +22,8 @@ pub const MAX_STRING_LENGTH: usize = 1 << 31;
 pub(crate) const MAX_SHORT_LENGTH: usize = 40;
 /// Below this length, copying beats keeping room to append.
 const MIN_BUFFERED_LENGTH: usize = 128;
+/// Below this length, a part of a string is a copy.
+const MIN_SHARED_LENGTH: usize = 256;
 
 /// An immutable string of bytes.
 #[derive(Clone, Copy, Trace)]
@@ -32,7 +35,9 @@ pub struct Str<'gc>(Value<'gc>);
 pub(super) struct LongString {
     header: Header,
     data: NonNull<u8>,
-    buffer: Option<NonNull<StringBuffer>>,
+    /// The object that holds the bytes, if this does not: a [`StringBuffer`] for a string that `..`
+    /// made, and otherwise that or a string with bytes of its own. Its header's `word` counts them.
+    owner: Option<Object>,
     /// Zero until it is needed.
     hash: Cell<u64>,
 }
@@ -119,9 +124,8 @@ pub(super) unsafe fn short_bytes<'a>(object: Object) -> &'a [u8] {
 
 impl LongString {
     pub(super) fn trace(&self, tracer: &mut Tracer) {
-        if let Some(buffer) = self.buffer {
-            // SAFETY: the buffer is an object that this string keeps alive.
-            tracer.mark_leaf(unsafe { Object::new(buffer) });
+        if let Some(owner) = self.owner {
+            tracer.mark_leaf(owner);
         }
     }
 }
@@ -144,11 +148,51 @@ impl<'gc> Cx<'gc> {
         let length = string.len() as i64;
         let absolute = |position: i64| if position < 0 { position + length + 1 } else { position };
         match (absolute(first).max(1) - 1, absolute(last).min(length)) {
-            (0, end) if end == length => Ok(string),
-            (start, end) if start < end => {
-                self.string(&string.as_bytes()[start as usize..end as usize])
-            }
+            (start, end) if start < end => self.slice(string, start as usize..end as usize),
             _ => Ok(self.empty_string()),
+        }
+    }
+
+    /// The bytes of `string` in `range`. Cutting a little off again and again takes linear time.
+    ///
+    /// # Panics
+    /// If `range` is out of bounds.
+    #[inline(always)]
+    pub fn slice(self, string: Str<'gc>, range: Range<usize>) -> Result<'gc, Str<'gc>> {
+        let whole = string.as_bytes();
+        match &whole[range] {
+            part if part.len() == whole.len() => Ok(string),
+            part if part.len() < MIN_SHARED_LENGTH => self.string(part),
+            part => self.long_slice(string, part),
+        }
+    }
+
+    /// A part shares the bytes of `string` only if it keeps no more than twice its length alive.
+    fn long_slice(self, string: Str<'gc>, part: &[u8]) -> Result<'gc, Str<'gc>> {
+        let owner = string.long().and_then(|long| long.owner).or(string.0.object());
+        match owner.filter(|owner| owner.header().word.get() as usize / 2 <= part.len()) {
+            // SAFETY: `part` lies among the bytes of `string`, which `owner` holds.
+            Some(owner) => Ok(unsafe { self.view(owner, NonNull::from(part), false) }),
+            None => self.string(part),
+        }
+    }
+
+    /// # Safety
+    /// `owner` is as [`LongString::owner`] says, and holds `bytes`, which are too many for a short string.
+    unsafe fn view(self, owner: Object, bytes: NonNull<[u8]>, is_joined: bool) -> Str<'gc> {
+        let class = const { SizeClass::of(size_of::<LongString>()).unwrap() };
+        let cell = self.collector.allocate_small(class).cast::<LongString>();
+        let header =
+            Header::new(Kind::LongString as u8, 0, [is_joined.into(), 0], bytes.len() as u32);
+        // SAFETY: the cell is new and fits the struct, which keeps the owner alive.
+        unsafe {
+            cell.write(LongString {
+                header,
+                data: bytes.cast(),
+                owner: Some(owner),
+                hash: Cell::new(0),
+            });
+            Str(Value::from_object(Tag::LongString, Object::new(cell)))
         }
     }
 
@@ -197,18 +241,14 @@ impl<'gc> Cx<'gc> {
                 let StringBuffer { header, capacity } = buffer.as_ref();
                 header.word.get() as usize == head.len() && length <= *capacity
             };
-            let buffer = match long.buffer.filter(has_room) {
+            let buffer = match long.owner.map(|owner| owner.cast()).filter(has_room) {
                 Some(buffer) => buffer,
                 None => self.string_buffer(&head, (length + length / 2).min(MAX_STRING_LENGTH))?,
             };
             let data = buffer.add(1).cast::<u8>();
             ptr::copy_nonoverlapping(tail.as_ptr(), data.add(head.len()).as_ptr(), tail.len());
             buffer.as_ref().header.word.set(length as u32);
-            let class = const { SizeClass::of(size_of::<LongString>()).unwrap() };
-            let cell = self.collector.allocate_small(class).cast::<LongString>();
-            let header = Header::new(Kind::LongString as u8, 0, [1, 0], length as u32);
-            cell.write(LongString { header, data, buffer: Some(buffer), hash: Cell::new(0) });
-            Ok(Str(Value::from_object(Tag::LongString, Object::new(cell))))
+            Ok(self.view(Object::new(buffer), NonNull::slice_from_raw_parts(data, length), true))
         }
     }
 
@@ -255,7 +295,7 @@ impl<'gc> Cx<'gc> {
         unsafe {
             let data = long.add(1).cast::<u8>();
             (&raw mut (*long.as_ptr()).data).write(data);
-            (&raw mut (*long.as_ptr()).buffer).write(None);
+            (&raw mut (*long.as_ptr()).owner).write(None);
             (&raw mut (*long.as_ptr()).hash).write(Cell::new(0));
             Ok((Str(Value::from_object(Tag::LongString, object)), data))
         }

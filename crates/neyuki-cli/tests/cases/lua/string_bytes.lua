@@ -18,3 +18,18 @@ expect.error("stack overflow (string slice too long)", string.byte, ("a"):rep(1 
 
 assert(load(string.dump(function(a) return a * 2 end), "doubler", "b")(21) == 42)
 expect.error("unable to dump given function", string.dump, print)
+
+assert(select(2, pcall(string.sub, "text", nil, {})):find("bad argument #2"))
+
+-- Long parts share their bytes, and outlive the strings that they were cut from.
+local rest, joined = ("0123456789"):rep(1000), ""
+for _ = 1, 1000 do joined = joined .. "0123456789" end
+local middle = joined:sub(11, -11)
+joined = joined .. "more"
+assert(middle .. "!" == rest:sub(21) .. "!" and joined == rest .. "more")
+joined = nil
+for step = 1, 970 do
+  rest = rest:sub(11)
+  if step % 100 == 0 then collectgarbage() end
+end
+assert(rest == middle:sub(1, 300) and ({ [rest] = true })[("0123456789"):rep(30)])

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_long, c_short};
 
-use neyuki_messages::{Dialect, Message, string as errors};
+use neyuki_messages::{Dialect, string as errors};
 use neyuki_vm::native::{self, Fault};
 use neyuki_vm::{Cx, Str};
 
@@ -57,6 +57,7 @@ pub(crate) struct Layout<'gc> {
 }
 
 impl<'gc> Layout<'gc> {
+    #[inline]
     pub(crate) fn new(cx: Cx<'gc>, format: Str<'gc>, dialect: Dialect) -> Self {
         cx.spend(format.len() / 2);
         Self {
@@ -68,7 +69,7 @@ impl<'gc> Layout<'gc> {
     }
 
     /// The next field, given that the earlier ones end at `offset`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_field(&mut self, offset: usize) -> native::Result<'gc, Option<Field>> {
         let Some(letter) = self.next_letter() else { return Ok(None) };
         let (kind, size) = self.option(letter)?;
@@ -86,10 +87,12 @@ impl<'gc> Layout<'gc> {
     }
 
     /// A zero byte ends the format.
+    #[inline(always)]
     fn next_letter(&mut self) -> Option<u8> {
         self.rest.split_off_first().copied().filter(|&letter| letter != 0)
     }
 
+    #[inline(never)]
     fn next_alignment(&mut self) -> native::Result<'gc, usize> {
         let option = self.next_letter().map(|letter| self.option(letter));
         match option.transpose()? {
@@ -98,8 +101,8 @@ impl<'gc> Layout<'gc> {
         }
     }
 
-    #[inline]
-    fn option(&mut self, letter: u8) -> Result<(Kind, usize), Message> {
+    #[inline(always)]
+    fn option(&mut self, letter: u8) -> native::Result<'gc, (Kind, usize)> {
         let integer = if letter.is_ascii_lowercase() { Kind::Signed } else { Kind::Unsigned };
         Ok(match letter {
             b'b' | b'B' => (integer, 1),
@@ -121,29 +124,32 @@ impl<'gc> Layout<'gc> {
         })
     }
 
-    fn setting(&mut self, letter: u8) -> Result<(), Message> {
+    #[inline(always)]
+    fn setting(&mut self, letter: u8) -> native::Result<'gc, ()> {
         match letter {
             b' ' | b'X' => {}
             b'<' => self.big_endian = false,
             b'>' => self.big_endian = true,
             b'=' => self.big_endian = cfg!(target_endian = "big"),
             b'!' => self.max_alignment = self.integer_size(NATIVE_ALIGNMENT)?,
-            _ => return Err(errors::invalid_option(char::from(letter))),
+            _ => return Err(errors::invalid_option(char::from(letter)).into()),
         }
         Ok(())
     }
 
-    fn integer_size(&mut self, default: usize) -> Result<usize, Message> {
+    #[inline(always)]
+    fn integer_size(&mut self, default: usize) -> native::Result<'gc, usize> {
         match self.size().unwrap_or(default) {
             size @ 1..=MAX_INTEGER_SIZE => Ok(size),
-            size => Err(errors::size_out_of_limits(size)),
+            size => Err(errors::size_out_of_limits(size).into()),
         }
     }
 
+    #[inline(always)]
     fn size(&mut self) -> Option<usize> {
-        let mut size = None;
+        let mut size: Option<usize> = None;
         while let [digit @ b'0'..=b'9', rest @ ..] = self.rest
-            && !(self.dialect.is_lua() && size > Some(LUA_LAST_SIZE_PREFIX))
+            && !(self.dialect.is_lua() && size.is_some_and(|size| size > LUA_LAST_SIZE_PREFIX))
         {
             size = Some(size.unwrap_or(0).saturating_mul(10).saturating_add((digit - b'0').into()));
             self.rest = rest;

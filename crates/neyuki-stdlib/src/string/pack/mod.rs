@@ -86,7 +86,7 @@ pub(super) fn unpack<'gc>(
     let mut layout = Layout::new(cx, format, dialect);
     cx.return_with(|values| {
         while let Some(field) = layout.next_field(data.len() - rest.len())? {
-            values.extend(read_field(cx, dialect, &field, &mut rest)?);
+            values.extend(read_field(cx, dialect, &field, data, &mut rest)?);
             if values.len() >= MAX_VALUES {
                 return Err(errors::too_many_results().into());
             }
@@ -173,6 +173,7 @@ fn read_field<'gc>(
     cx: Cx<'gc>,
     dialect: Dialect,
     field: &Field,
+    whole: Str<'gc>,
     data: &mut &[u8],
 ) -> Result<'gc, Option<Value<'gc>>> {
     take(data, field.padding)?;
@@ -184,7 +185,8 @@ fn read_field<'gc>(
         Kind::CountedText => {
             let length = cx.number(field.read_integer(bytes, dialect)?).as_integer();
             let length = length.and_then(|length| length.try_into().ok()).unwrap_or(usize::MAX);
-            cx.string(take(data, length)?)?.into()
+            let start = whole.len() - data.len();
+            cx.slice(whole, start..start + take(data, length)?.len())?.into()
         }
         Kind::TerminatedText => {
             let length =
