@@ -14,16 +14,22 @@ pub(crate) const MAX_FUNCTION_DEPTH: u32 = neyuki_syntax::ast::MAX_NESTING + 2;
 
 /// Verifies a main function and all those inside it.
 pub(crate) fn verify(main: &Function) -> Result<(), Message> {
-    let mut unchecked = vec![(main, 1)];
-    while let Some((function, depth)) = unchecked.pop() {
-        check_tables(function, depth)
-            .map_err(|table| errors::invalid_function(function.first_line, table))?;
-        for (pc, op) in function.code.iter().enumerate() {
-            check_instruction(function, pc).map_err(|rule| {
-                errors::invalid_instruction(function.first_line, pc, op.name(), rule)
-            })?;
-        }
-        unchecked.extend(function.children.iter().map(|child| (&**child, depth + 1)));
+    verify_at(main, 1)
+}
+
+fn verify_at(function: &Function, depth: u32) -> Result<(), Message> {
+    check_tables(function, depth)
+        .map_err(|table| errors::invalid_function(function.first_line, table))?;
+    check_code(function)?;
+    function.children.iter().try_for_each(|child| verify_at(child, depth + 1))
+}
+
+#[inline(never)]
+fn check_code(function: &Function) -> Result<(), Message> {
+    for (pc, op) in function.code.iter().enumerate() {
+        check_instruction(function, pc).map_err(|rule| {
+            errors::invalid_instruction(function.first_line, pc, op.name(), rule)
+        })?;
     }
     Ok(())
 }

@@ -17,6 +17,7 @@ impl Variables {
     }
 
     /// The variables that forward references bring into scope, as nil, just before `statement`.
+    #[inline]
     pub fn forward_before(&self, statement: &Statement<'_>) -> impl Iterator<Item = VariableId> {
         iter::successors(statement.first_forward.get(), |&id| self[id].next_forward)
     }

@@ -120,7 +120,7 @@ impl<'a> Generator<'a, '_> {
             },
         };
         // Emptying a hash table takes as long as it is large, so large ones are not kept.
-        if function.constants.len() + uses.len() <= MAX_RECYCLED {
+        if self.depth > 1 && function.constants.len() + uses.len() <= MAX_RECYCLED {
             self.recycle();
         }
         (function, uses)
@@ -142,6 +142,9 @@ impl<'a> Generator<'a, '_> {
     }
 
     fn upvalues_in_source_order(&mut self) -> Uses {
+        if self.upvalues.is_empty() {
+            return Vec::new();
+        }
         let mut uses: Uses = self.upvalues.drain(..).collect();
         if let Some(moved_to) = sort_by_offset(&mut uses) {
             let renumber = |it: &mut Upvalue| it.0 = moved_to[usize::from(it.0)] as u16;

@@ -23,7 +23,9 @@ pub(super) struct Pool<'a> {
     first_uses: Vec<u32>,
     /// The listed integers and floats by their bits. Data files are full of them.
     numbers: [HashMap<u64, Const>; 2],
-    /// The constants that are neither those nor listed words, by whether they are listed.
+    /// Nil, false and true.
+    keywords: [Option<Const>; 3],
+    /// The constants that are none of those and no listed words, by whether they are listed.
     others: HashMap<(Literal<'a>, bool), Const>,
     /// The words in the pool, each with its place in an enclosing function's.
     words: Vec<(Symbol, WordPlace)>,
@@ -101,7 +103,7 @@ impl<'a> Generator<'a, '_> {
 
     /// Empties the pool, and gives its constants and the listed ones in source order.
     pub(super) fn take_constants(&mut self) -> (Box<[Constant]>, Box<[Const]>) {
-        let Pool { constants, first_uses, numbers, others, words, .. } = &mut self.pool;
+        let Pool { constants, first_uses, numbers, keywords, others, words, .. } = &mut self.pool;
         for (symbol, outer) in words.drain(..) {
             self.shared.words[symbol.index()].place = outer;
         }
@@ -112,9 +114,10 @@ impl<'a> Generator<'a, '_> {
                 .filter(|it| first_uses[*it as usize] != UNLISTED)
                 .map(Const),
         );
-        listed.sort_by_key(|entry| first_uses[entry.0 as usize]);
+        listed.sort_unstable_by_key(|entry| (first_uses[entry.0 as usize], entry.0));
         first_uses.clear();
         numbers.iter_mut().for_each(HashMap::clear);
+        *keywords = [None; 3];
         others.clear();
         (take_exact(constants), listed.into())
     }
@@ -137,7 +140,15 @@ impl<'a> Pool<'a> {
 
     /// The entry for a constant that scripts can neither see nor replace.
     pub fn unlisted(&mut self, literal: impl Into<Literal<'a>>) -> Const {
-        self.other(literal.into(), UNLISTED)
+        let literal = literal.into();
+        let known = match literal {
+            Literal::Nil => &mut self.keywords[0],
+            Literal::Bool(flag) => &mut self.keywords[1 + usize::from(flag)],
+            _ => return self.other(literal, UNLISTED),
+        };
+        *known.get_or_insert_with(|| {
+            add(&mut self.constants, &mut self.first_uses, literal.into(), UNLISTED)
+        })
     }
 
     fn other(&mut self, literal: Literal<'a>, at: u32) -> Const {
@@ -161,6 +172,9 @@ impl<'a> Pool<'a> {
     }
 
     pub fn take_key_lists(&mut self) -> Box<[Box<[Const]>]> {
+        if self.key_lists.is_empty() {
+            return Box::default();
+        }
         let mut lists = Vec::with_capacity(self.key_lists.len());
         lists.extend(self.key_lists.drain(..));
         lists.into()

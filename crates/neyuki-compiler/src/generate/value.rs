@@ -118,6 +118,7 @@ impl<'a> Generator<'a, '_> {
     }
 }
 
+#[inline(always)]
 fn with_destination(mut op: Op, dst: Reg) -> Op {
     if let Some(destination) = op.destination_mut() {
         *destination = dst;

@@ -258,6 +258,11 @@ impl<'a> Lexer<'a> {
     }
 
     fn number(&mut self, start: usize) -> TokenKind {
+        self.skip_while(|byte| byte.is_ascii_digit());
+        let is_followed = self.peek().is_some_and(|next| next == b'.' || is_word_byte(next));
+        if self.source[start] != b'.' && !is_followed {
+            return Number;
+        }
         let text = &self.source[start..];
         let (length, is_valid) =
             if self.is_lua { number::scan_lua(text) } else { number::scan_neyuki(text) };

@@ -133,20 +133,21 @@ impl Proto {
     /// Gives an instruction the handler for its form.
     pub(super) unsafe fn refresh(self, cx: Cx, index: usize) {
         self.code().has_run.set(true);
-        self.reselect(cx, index);
+        let own = select::handler(cx, self, index);
+        let next = self.may_fuse(index + 1).then(|| select::handler(cx, self, index + 1));
+        self.set_handler(index, next.and_then(|next| fusion::fused(own, next)).unwrap_or(own));
         if index > 0 && self.pc_at(index - 1).form.get() != Form::Unseen {
-            self.reselect(cx, index - 1);
+            let previous = select::handler(cx, self, index - 1);
+            let fused = self.may_fuse(index).then(|| fusion::fused(previous, own));
+            self.set_handler(index - 1, fused.flatten().unwrap_or(previous));
         }
     }
 
-    /// An instruction is fused with the next, unless something may need to stop between them.
-    unsafe fn reselect(self, cx: Cx, index: usize) {
-        let (own, next) = (select::handler(cx, self, index), index + 1);
-        let may_fuse = self.code().is_jump_target.get(next) == Some(&false)
-            && self.pc_at(next).form.get() != Form::Unseen
-            && self.code().traps.get().is_none();
-        let fused = may_fuse.then(|| fusion::fused(own, select::handler(cx, self, next)));
-        self.set_handler(index, fused.flatten().unwrap_or(own));
+    /// An instruction is fused with the one before, unless something may need to stop between them.
+    fn may_fuse(self, index: usize) -> bool {
+        self.code().is_jump_target.get(index) == Some(&false)
+            && self.pc_at(index).form.get() != Form::Unseen
+            && self.code().traps.get().is_none()
     }
 
     /// The register whose value a handler of instruction `index` gets as its last argument.

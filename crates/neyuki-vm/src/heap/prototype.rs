@@ -63,15 +63,14 @@ type LazyOrigin = OnceCell<Option<Box<Origin>>>;
 
 struct Source {
     chunk: Chunk,
-    label: String,
+    label: OnceCell<String>,
 }
 
 impl<'gc> Proto<'gc> {
     /// Loads a chunk's main function. It recurses as deep as functions nest, which is verified.
     pub(crate) fn load(cx: Cx<'gc>, chunk: Chunk) -> Result<'gc, Self> {
         let main = chunk.program.main().clone();
-        let (name, dialect) = (chunk.program.name(), chunk.program.dialect());
-        let label = crate::chunk_label(name, dialect);
+        let (dialect, label) = (chunk.program.dialect(), OnceCell::new());
         let named = main.upvalues.iter().position(|it| main.is_stripped() || &*it.name == "_ENV");
         let environment = named.filter(|_| dialect.is_lua()).map(|index| index as u16);
         Self::new(cx, &main, &Rc::new(Source { chunk, label }), environment)
@@ -152,7 +151,8 @@ impl<'gc> Proto<'gc> {
     /// The chunk's name as messages show it.
     #[inline]
     pub(crate) fn label(self) -> &'gc str {
-        &self.0.value().source.label
+        let Source { chunk: Chunk { program, .. }, label } = &*self.0.value().source;
+        label.get_or_init(|| crate::chunk_label(program.name(), program.dialect()))
     }
 
     /// How the instruction at `index` names the function that it calls.
