@@ -5,7 +5,7 @@
 use std::process::{self, Command, Stdio};
 use std::{env, fs};
 
-const USAGE: &str = "usage: library-bench NEYUKI UPSTREAM LUA [PATTERN]";
+const USAGE: &str = "usage: library-bench NEYUKI UPSTREAM LUA [PATTERN...]";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -15,7 +15,7 @@ type Timings = Vec<(String, f64)>;
 fn main() -> Result<()> {
     let arguments: Vec<_> = env::args().skip(1).collect();
     let [ours, upstream, lua, rest @ ..] = &arguments[..] else { return Err(USAGE.into()) };
-    let filter = rest.first().map_or("", String::as_str);
+    let filter = &rest.join("\n");
     report(&[
         measure(ours, "nyk", filter)?,
         measure(upstream, "nyk", filter)?,
@@ -30,7 +30,7 @@ fn measure(runtime: &str, extension: &str, filter: &str) -> Result<Timings> {
     fs::create_dir(&scratch)?;
     fs::write(&script, include_str!("calls.nyk"))?;
     let mut command = Command::new(runtime);
-    command.arg(&script).env("BENCH_FILTER", filter).env("BENCH_SCRATCH", &scratch);
+    command.arg(&script).env("BENCH_FILTERS", filter).env("BENCH_SCRATCH", &scratch);
     let output = command.stderr(Stdio::inherit()).output();
     fs::remove_dir_all(&scratch)?;
     let output = output.map_err(|error| format!("cannot run {runtime}: {error}"))?;

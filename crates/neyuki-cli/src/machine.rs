@@ -54,6 +54,7 @@ impl Machine {
             args: invocation.arguments().into(),
             script_folder: script.and_then(Path::parent).map(Into::into),
             ignores_environment: invocation.ignores_environment,
+            has_fixed_environment: true,
             sealed_files: sealed_files.collect::<Result<_>>()?,
             checker: Some(Rc::new(check_module)),
             ..Options::default()

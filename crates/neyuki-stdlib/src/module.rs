@@ -147,7 +147,7 @@ pub(crate) fn loaded_modules(cx: Cx<'_>) -> Result<'_, Table<'_>> {
 
 /// The registry's table called `name`, made if there is none.
 pub(crate) fn registry_table<'gc>(cx: Cx<'gc>, name: &'static str) -> Result<'gc, Table<'gc>> {
-    if let Some(table) = cx.registry().get_field(cx, name).as_table() {
+    if let Some(table) = cx.registry().get(cx, cx.cached_string(name)?).as_table() {
         return Ok(table);
     }
     let table = Table::dictionary(cx, 0)?;

@@ -15,6 +15,8 @@ pub struct Options {
     pub script_folder: Option<PathBuf>,
     /// Whether `LUA_PATH` and its kin are ignored, as with `lua -E`.
     pub ignores_environment: bool,
+    /// Whether the host never changes its environment variables, so each need be read only once.
+    pub has_fixed_environment: bool,
     /// Whether Lua's `warn` starts switched on, as with `lua -W`.
     pub shows_warnings: bool,
     /// The canonical paths of the files that are sealed against the debug functions when loaded.
@@ -31,6 +33,7 @@ struct Adopted(OnceCell<Rc<Options>>);
 
 impl Options {
     /// The options of this VM, or `None` if it has only the [`pure`](crate::pure) library.
+    #[inline]
     pub fn of(cx: Cx<'_>) -> Option<&Self> {
         cx.data::<Adopted>().0.get().map(Rc::as_ref)
     }

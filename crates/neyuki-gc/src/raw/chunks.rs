@@ -26,6 +26,17 @@ pub(crate) fn system_allocate(layout: Layout) -> Option<NonNull<u8>> {
     Some(memory)
 }
 
+/// Each collection frees a nursery's worth of large cells and buffers at once. glibc hands that back
+/// to the system, only to fault it in again, unless it has freed a block of that size before: see
+/// the dynamic threshold in mallopt(3). This block is never touched, so it costs no memory.
+pub(crate) fn raise_trim_threshold() {
+    const BLOCK: Layout = Layout::new::<[u8; 2 << 20]>();
+    if let Some(block) = std::hint::black_box(system_allocate(BLOCK)) {
+        // SAFETY: it was just allocated with this layout.
+        unsafe { alloc::dealloc(block.as_ptr(), BLOCK) };
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Chunks {
     chunks: Vec<NonNull<u8>>,

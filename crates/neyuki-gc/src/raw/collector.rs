@@ -66,6 +66,7 @@ impl Collector {
     /// every `Object` passed in is of this heap, and [`runs`](Self::runs) change only as
     /// [`try_bump`](Self::try_bump) would change them.
     pub unsafe fn new() -> Self {
+        super::chunks::raise_trim_threshold();
         let empty = || Run { next: Cell::new(ptr::null_mut()), end: Cell::new(ptr::null_mut()) };
         Self {
             countdown: Cell::new(0),

@@ -76,14 +76,16 @@ fn overwrite<T>(file: &mut File, fill: impl FnOnce(&mut File) -> io::Result<T>) 
 
 /// Makes `new` like the file that `old` describes, and tells whether it can stand in for that.
 fn take_identity(new: &File, old: &Metadata) -> bool {
+    let Ok(fresh) = new.metadata() else { return false };
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
-        if old.nlink() > 1 || fchown(new, Some(old.uid()), Some(old.gid())).is_err() {
+        let has_owner = (fresh.uid(), fresh.gid()) == (old.uid(), old.gid());
+        if old.nlink() > 1 || !has_owner && fchown(new, Some(old.uid()), Some(old.gid())).is_err() {
             return false;
         }
     }
-    new.set_permissions(old.permissions()).is_ok()
+    fresh.permissions() == old.permissions() || new.set_permissions(old.permissions()).is_ok()
 }
 
 #[cfg(test)]

@@ -40,7 +40,22 @@ pub fn unknown_choice<'gc>(index: usize, word: &[u8]) -> Fault<'gc> {
 /// ```
 #[native(returns = "string?")]
 fn getenv<'gc>(cx: Cx<'gc>, name: Str<'gc>) -> Result<'gc, Option<Str<'gc>>> {
-    env::var_os(to_os_str(name)).map(|value| from_os_str(cx, value)).transpose()
+    let known = *cx.traced_data::<KnownVariables>(|| Table::new(cx));
+    if let Some(value) = known.get(cx, name).as_string() {
+        return Ok(Some(value));
+    }
+    let value = env::var_os(to_os_str(name)).map(|value| from_os_str(cx, value)).transpose()?;
+    if Options::of(cx).is_some_and(|options| options.has_fixed_environment) {
+        known.set(cx, name, value)?;
+    }
+    Ok(value)
+}
+
+/// The environment variables that have been read, and cannot change.
+struct KnownVariables;
+
+impl neyuki_vm::Rootable for KnownVariables {
+    type Root<'gc> = Table<'gc>;
 }
 
 /// Returns a new array of the arguments that follow the script's path.

@@ -12,6 +12,9 @@ use neyuki_vm::{Cx, Dialect, Str, Value, native};
 use crate::streams::Streams;
 use crate::system::{Attempt, conclude, to_os_str, wait_until};
 
+/// A sleep takes about this long at least, by when a process that has closed its pipes has ended.
+const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
+
 /// The command that gives `line` to the system's shell.
 pub fn shell(line: Str) -> Command {
     let mut command = Command::new(if cfg!(windows) { "cmd" } else { "/bin/sh" });
@@ -31,7 +34,7 @@ pub fn wait_briefly(child: &mut Child, patience: Duration) -> io::Result<Option<
         if status.is_some() || waited >= patience {
             return Ok(status);
         }
-        thread::sleep(waited / 16);
+        if waited < SHORTEST_SLEEP { thread::yield_now() } else { thread::sleep(waited / 16) }
     }
 }
 

@@ -66,9 +66,23 @@ fn processor_clock() -> f64 {
     )
 )]
 fn time<'gc>(cx: Cx<'gc>, dialect: Dialect, t: Option<Table<'gc>>) -> Result<'gc, i64> {
-    let Some(table) = t else {
-        return Ok(UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed()));
-    };
+    match t {
+        Some(table) => time_of(cx, dialect, table),
+        None => Ok(current_second(dialect)),
+    }
+}
+
+/// Lua reads the clock that C's `time` does, which is cheap and may be a tick behind.
+fn current_second(dialect: Dialect) -> i64 {
+    match dialect {
+        #[cfg(target_os = "linux")]
+        Dialect::Lua => rustix::time::clock_gettime(rustix::time::ClockId::RealtimeCoarse).tv_sec,
+        _ => UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed()),
+    }
+}
+
+#[inline(never)]
+fn time_of<'gc>(cx: Cx<'gc>, dialect: Dialect, table: Table<'gc>) -> Result<'gc, i64> {
     let date = DateTable { cx, dialect, table };
     let fields = [
         date.integer("year", None, BASE_YEAR)?,
@@ -165,6 +179,7 @@ fn date<'gc>(
         format => (&*LOCAL_ZONE, format),
     };
     let moment = match time {
+        None if args.dialect().is_lua() => Some((current_second(Dialect::Lua), 0)),
         None => Some(Timestamp::now()).map(|now| (now.as_second(), now.subsec_nanosecond())),
         Some(_) if args.dialect().is_lua() => Some((args.check(cx, 1, "time")?, 0)),
         Some(time) => split_seconds(time),

@@ -10,7 +10,7 @@ use crate::native::{Fault, Result};
 use crate::{Cx, Str, Unpacked, Value};
 
 /// A scratch buffer that has grown past this is not kept for the next use.
-const KEPT_BUFFER: usize = 1 << 16;
+const KEPT_BUFFER: usize = 1 << 18;
 
 /// How far `..` has come with a list of operands.
 pub(crate) enum Joined<'gc> {
