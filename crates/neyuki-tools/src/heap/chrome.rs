@@ -40,7 +40,6 @@ impl Snapshot {
                 "edge_types": [EDGE_TYPES, "string_or_number", "node"],
                 "trace_function_info_fields": [],
                 "trace_node_fields": [],
-                "location_fields": [],
             },
             "node_count": self.nodes.len(),
             "edge_count": edges.len() / 3,
@@ -52,7 +51,8 @@ impl Snapshot {
             serde_json::to_string(&strings),
         ]
         .map(|list| list.expect("any list of numbers or strings is JSON"));
-        // The reader streams the file, and needs the parts in this order.
+        // The reader streams the file. It needs the parts in this order, and fails if the header
+        // has the fields of a part that is missing, such as `locations`.
         format!(r#"{{"snapshot":{header},"nodes":{nodes},"edges":{edges},"strings":{strings}}}"#)
     }
 }

@@ -71,6 +71,8 @@ fn chrome_gets_the_same_graph() {
     let file: serde_json::Value = serde_json::from_str(&file).unwrap();
     let numbers = |key: &str| serde_json::from_value::<Vec<usize>>(file[key].clone()).unwrap();
     let (nodes, edges) = (numbers("nodes"), numbers("edges"));
+    let has_location_fields = file["snapshot"]["meta"].get("location_fields").is_some();
+    assert_eq!(has_location_fields, file.get("locations").is_some());
     assert_eq!(file["snapshot"]["node_count"], nodes.len() / 6);
     assert_eq!(nodes.chunks(6).map(|node| node[4]).sum::<usize>(), edges.len() / 3);
 
