@@ -38,10 +38,12 @@ pub fn float_mod(a: f64, b: f64, dialect: Dialect) -> f64 {
     if !dialect.is_lua() {
         return a - float_floor_div(a, b) * b;
     }
-    // C's `fmod` loops over the bits of the quotient; whole operands need one division.
-    let remainder = match (float_to_integer(a), float_to_integer(b)) {
-        (Some(whole_a @ 1..), Some(whole_b @ 1..)) => return (whole_a % whole_b) as f64,
-        _ => a % b,
+    // C's `fmod` loops over the bits of the quotient. One that a float holds needs no loop: it is
+    // at most one too large, and a fused multiplication leaves an exact remainder.
+    let quotient = a / b;
+    let remainder = match a > 0.0 && b > 0.0 && b.is_finite() && quotient < (1_u64 << 52) as f64 {
+        true => (-(quotient as i64 as f64)).mul_add(b, a),
+        false => a % b,
     };
     let signs_differ = if remainder > 0.0 { b < 0.0 } else { remainder < 0.0 && b > 0.0 };
     if signs_differ { remainder + b } else { remainder }

@@ -231,6 +231,18 @@ impl Collector {
         }
     }
 
+    /// The barrier for an `owner` that has a new blob, which holds nothing that it lacked before.
+    ///
+    /// # Safety
+    /// `blob` was allocated here with `size` bytes, since the last step.
+    #[inline]
+    pub unsafe fn adopt_blob(&self, owner: Object, blob: NonNull<u8>, size: usize) {
+        if owner.header().has(Header::NEEDS_BARRIER) {
+            // SAFETY: passed on to the caller.
+            unsafe { self.tracer.borrow_mut().keep_blob(blob, size) };
+        }
+    }
+
     /// Has `object` handed to [`take_finalizable`](Self::take_finalizable) once it is unreachable.
     pub fn finalize_later(&self, object: Object) {
         self.lists.borrow_mut().finalizable.push(object);

@@ -64,7 +64,8 @@ impl LargeCells {
             let Some(mut cell) = self.cells[index] else { continue };
             // SAFETY: listed cells are allocated, and only this module touches a prefix.
             let prefix = unsafe { cell.as_mut() };
-            if prefix.colour == epoch {
+            let is_kept = if is_major { prefix.colour == epoch } else { prefix.colour != YOUNG };
+            if is_kept {
                 prefix.index = kept as u32;
                 self.cells[kept] = Some(cell);
                 kept += 1;

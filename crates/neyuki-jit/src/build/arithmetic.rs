@@ -1,7 +1,6 @@
 //! Operators. Integers are computed in 64 bits, with bounds that show most checks to be needless.
 
 use cranelift_codegen::ir::condcodes::FloatCC;
-use cranelift_codegen::ir::types::F64;
 use neyuki_compiler::bytecode::{BinaryOp, Op, Reg, Src, UnaryOp};
 use neyuki_vm::Metamethod;
 use neyuki_vm::tier::Kinds;
@@ -100,7 +99,9 @@ impl<'gc> Builder<'_, 'gc> {
                 self.integer(operands[1], kinds[1].other)?,
             );
             return Ok(self.on_integers(operator, a, b).map(Val::integer));
-        } else if !self.has_float_form(operator, operands[1]) {
+        } else if operator.is_bitwise()
+            || operator == BinaryOp::Pow && !self.is_lua() && !is_two(operands[1])
+        {
             return Ok(None);
         }
         let gives_float =
@@ -108,7 +109,7 @@ impl<'gc> Builder<'_, 'gc> {
         let floats = |this: &mut Self| {
             let (a, b) =
                 (this.as_float(operands[0], kinds[0])?, this.as_float(operands[1], kinds[1])?);
-            Ok(Val::Float(this.on_floats(operator, a, b)))
+            Ok(Val::Float(this.on_floats(operator, a, b, operands[1])))
         };
         if gives_float {
             return floats(self).map(Some);
@@ -138,26 +139,25 @@ impl<'gc> Builder<'_, 'gc> {
         Ok(Some(self.typed(result, Type::Present)))
     }
 
-    fn has_float_form(&self, operator: BinaryOp, rhs: Val<'gc>) -> bool {
-        let constant = rhs.constant().and_then(Value::to_float);
-        match operator {
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::FloorDiv => {
-                true
-            }
-            // Lua's remainder is exact, which the formula is too for a divisor of 1.
-            BinaryOp::Mod => !self.is_lua() || constant == Some(1.0),
-            BinaryOp::Pow => constant == Some(2.0),
-            _ => false,
-        }
-    }
-
-    fn on_floats(&mut self, operator: BinaryOp, a: ir::Value, b: ir::Value) -> ir::Value {
+    fn on_floats(
+        &mut self,
+        operator: BinaryOp,
+        a: ir::Value,
+        b: ir::Value,
+        rhs: Val<'gc>,
+    ) -> ir::Value {
+        let is_one = rhs.constant().and_then(Value::to_float) == Some(1.0);
         match operator {
             BinaryOp::Add => return self.ir.ins().fadd(a, b),
             BinaryOp::Sub => return self.ir.ins().fsub(a, b),
             BinaryOp::Mul => return self.ir.ins().fmul(a, b),
             BinaryOp::Div => return self.ir.ins().fdiv(a, b),
-            BinaryOp::Pow => return self.ir.ins().fmul(a, a),
+            BinaryOp::Pow if is_two(rhs) => return self.ir.ins().fmul(a, a),
+            BinaryOp::Pow => return self.call_on_floats(routine!(float_power), [a, b]),
+            // Lua's remainder is exact, which the formula is too for a divisor of 1.
+            BinaryOp::Mod if self.is_lua() && !is_one => {
+                return self.call_on_floats(routine!(float_remainder), [a, b]);
+            }
             _ => {}
         }
         let zero = self.ir.ins().f64const(0.0);
@@ -177,6 +177,12 @@ impl<'gc> Builder<'_, 'gc> {
         }
         let covered = self.ir.ins().fmul(whole, b);
         self.ir.ins().fsub(a, covered)
+    }
+
+    fn call_on_floats(&mut self, routine: u64, operands: [ir::Value; 2]) -> ir::Value {
+        let arguments = operands.map(|float| self.bits_from_float(float));
+        let bits = self.call_routine(routine, &arguments);
+        self.float_from_bits(bits)
     }
 
     pub(super) fn on_integers(
@@ -368,12 +374,11 @@ impl<'gc> Builder<'_, 'gc> {
         }
     }
 
-    /// `math.floor` of a float.
-    pub(super) fn floor_to_integer(&mut self, float: ir::Value) -> Integer {
+    /// The integer that the float `whole` equals.
+    pub(super) fn whole_to_integer(&mut self, whole: ir::Value) -> Integer {
         // Adding this leaves a whole number of up to 51 bits in the low bits of the sum.
         const ALIGNMENT: f64 = (3_u64 << 51) as f64;
-        let (whole, alignment) = (self.ir.ins().floor(float), self.ir.ins().f64const(ALIGNMENT));
-        debug_assert_eq!(self.ir.func.dfg.value_type(whole), F64);
+        let alignment = self.ir.ins().f64const(ALIGNMENT);
         let aligned = self.ir.ins().fadd(whole, alignment);
         let bits = self.bits_from_float(aligned);
         let integer = self.offset(bits, ALIGNMENT.to_bits().wrapping_neg() as i64);
@@ -382,6 +387,10 @@ impl<'gc> Builder<'_, 'gc> {
         self.check(is_small, "a float was too large to round quickly");
         Integer::small(integer)
     }
+}
+
+fn is_two(value: Val) -> bool {
+    value.constant().and_then(Value::to_float) == Some(2.0)
 }
 
 /// Bounds on `&`, `|` or `~` of `a` and `b`: the result needs no more bits than they do.

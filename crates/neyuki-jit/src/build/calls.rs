@@ -1,9 +1,8 @@
 //! Calls: inlined, to other native code, or through the VM.
 
 use neyuki_compiler::bytecode::{Count, Op, Reg};
-use neyuki_vm::Metamethod;
 use neyuki_vm::native::Intrinsic;
-use neyuki_vm::tier::{Form, Kinds};
+use neyuki_vm::tier::Form;
 
 use super::objects::Kind;
 use super::returns::Destination;
@@ -53,7 +52,7 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     /// Guards that the function in `slot` is as guessed.
-    fn confirm(&mut self, slot: usize, guess: Guess<'gc>) -> Reached {
+    pub(super) fn confirm(&mut self, slot: usize, guess: Guess<'gc>) -> Reached {
         const REASON: &str = "a call reached another function";
         let function = self.get(slot);
         let (actual, expected) = match guess {
@@ -90,13 +89,17 @@ impl<'gc> Builder<'_, 'gc> {
         count: Option<usize>,
         wanted: Count,
     ) -> Reached {
+        if let Some((overload, count)) = self.overload().zip(count) {
+            let guess = self.call_object(first, count, overload)?;
+            return self.call_confirmed(first, Some(count + 1), wanted, guess);
+        }
         let function = self.get(first);
         let guess = self.guess(function);
         self.confirm(first, guess)?;
         self.call_confirmed(first, count, wanted, guess)
     }
 
-    fn call_confirmed(
+    pub(super) fn call_confirmed(
         &mut self,
         first: usize,
         count: Option<usize>,
@@ -109,7 +112,12 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     /// Where the results of a call by the current instruction go. The call's own slots start at `floor`.
-    fn destination(&self, first: usize, floor: usize, wanted: Count) -> Destination<'gc> {
+    pub(super) fn destination(
+        &self,
+        first: usize,
+        floor: usize,
+        wanted: Count,
+    ) -> Destination<'gc> {
         Destination {
             first,
             floor,
@@ -141,19 +149,55 @@ impl<'gc> Builder<'_, 'gc> {
             }
             _ => {
                 self.write_all_out();
-                let arguments = [self.slot_address(call.base), self.argument_count(call)];
-                let is_plain = matches!(guess, Guess::Intrinsic(intrinsic) if !intrinsic.is_control() && intrinsic != Intrinsic::Select);
-                let status = self.call_routine(
-                    if is_plain { routine!(call_native) } else { routine!(call) },
-                    &arguments,
-                );
+                let (base, count) =
+                    (self.slot_address(call.base), self.argument_count(call.base, call.count));
+                let status = match guess {
+                    Guess::Intrinsic(intrinsic) => {
+                        self.call_routine(routine_for(intrinsic), &[base, count])
+                    }
+                    _ => self.call_any(base, count),
+                };
                 self.receive(status, call, None)
             }
         }
     }
 
+    /// Makes a call that is all on the stack. Gives a status.
+    fn call_any(&mut self, base: ir::Value, count: ir::Value) -> ir::Value {
+        let (function, (meeting, status), other) =
+            (self.load(base, -16), self.meeting(I64), self.block());
+        let is_closure = self.is_type(function, Type::Closure);
+        self.divert(is_closure, false, other, &[]);
+        let closure = self.payload(function);
+        let prototype = self.load(closure, layout::CONTENT);
+        let arguments = (0..REGISTER_ARGUMENTS).map(|index| self.listed(base, count, index));
+        let arguments: Vec<_> = [count].into_iter().chain(arguments).collect();
+        let code = self.load(prototype, layout::NATIVE_CODE);
+        let direct = self.call_script(code, base, &arguments);
+        self.jump(meeting, &[direct]);
+        self.switch_to(other);
+        let routed = self.call_routine(routine!(call), &[base, count]);
+        self.meet(meeting, &[routed]);
+        status
+    }
+
+    /// Value `index` of the `count` that lie from `first` on, or nil. Its slot is on the stack.
+    pub(super) fn listed(&mut self, first: ir::Value, count: ir::Value, index: usize) -> ir::Value {
+        let (nil, load) =
+            (self.word(layout::NIL), |this: &mut Self| this.load(first, 8 * index as i32));
+        match self.constant_of(count) {
+            Some(count) if index < count as usize => load(self),
+            Some(_) => nil,
+            None => {
+                let (value, is_listed) =
+                    (load(self), self.test(IntCC::SignedGreaterThan, count, index as u64));
+                self.ir.ins().select(is_listed, value, nil)
+            }
+        }
+    }
+
     /// The number of arguments of a call, or of values in a list.
-    pub(super) fn argument_count(&mut self, Call { base, count, .. }: Call<'gc>) -> ir::Value {
+    pub(super) fn argument_count(&mut self, base: usize, count: Option<usize>) -> ir::Value {
         if let Some(count) = count {
             return self.word(count as u64);
         }
@@ -223,7 +267,12 @@ impl<'gc> Builder<'_, 'gc> {
         );
         let is_affordable = size <= TINY && self.instructions < 4 * INLINE_BUDGET
             || size <= MAX_INLINED && self.instructions + size <= INLINE_BUDGET;
-        if has_loop || size == 0 || recursions > usize::from(size <= 2 * TINY) || !is_affordable {
+        if has_loop
+            || self.yields(script)
+            || size == 0
+            || recursions > usize::from(size <= 2 * TINY)
+            || !is_affordable
+        {
             return None;
         }
         self.flows
@@ -255,7 +304,9 @@ impl<'gc> Builder<'_, 'gc> {
         }
         let caller = std::mem::replace(&mut self.frame, frame);
         self.callers.push(caller);
-        self.translate_frame();
+        if self.come_to(0).is_ok() {
+            self.translate_frame();
+        }
         let caller = self.callers.pop().expect("it was just pushed");
         let returns = std::mem::replace(&mut self.frame, caller).returns;
         self.merge(returns)
@@ -349,7 +400,7 @@ impl<'gc> Builder<'_, 'gc> {
                 let arguments = [
                     self.called_frame(),
                     self.slot_address(callee.base),
-                    self.argument_count(callee),
+                    self.argument_count(callee.base, count),
                 ];
                 self.move_limit(true, -TAIL_CALL_SLOTS);
                 let status = self.call_routine(routine!(tail_call), &arguments);
@@ -363,52 +414,13 @@ impl<'gc> Builder<'_, 'gc> {
         }
         Ended
     }
+}
 
-    /// An operator that calls `metamethod`, if that is of a metatable that the interpreter has seen.
-    pub(super) fn overloaded(
-        &mut self,
-        op: Op,
-        metamethod: Option<Metamethod>,
-        dst: Reg,
-        operands: [Val<'gc>; 2],
-        kinds: [Kinds; 2],
-    ) -> Reached {
-        let has_numbers = kinds.map(|kinds| kinds.integer || kinds.float);
-        let side = usize::from(has_numbers[0]);
-        let seen: Vec<_> =
-            self.feedback().cases.into_iter().filter(|case| case.slot == Some(side)).collect();
-        let metatable =
-            self.known_metatable(operands[side]).and_then(Val::constant).and_then(Value::as_table);
-        let metatable = metatable.or(if let [only] = seen[..] {
-            only.inherited.and_then(|(lineage, _)| lineage.table())
-        } else {
-            None
-        });
-        let has_plain_numbers =
-            self.draft.shared_metatable(self.frame.script.dialect(), 0.into()).is_none();
-        let is_clear = !has_numbers[side] && (side == 0 || !kinds[0].other && has_plain_numbers);
-        let function = metatable
-            .zip(metamethod)
-            .filter(|_| is_clear)
-            .and_then(|(it, name)| self.draft.assume_metamethod(it, name));
-        let Some(function) = function.filter(|it| it.is_function()).map(Val::Const) else {
-            return self.interpret(op);
-        };
-        if side == 1 {
-            self.as_float(operands[0], kinds[0])?;
-        }
-        self.expect_metatable(operands[side], metatable)?;
-
-        let floor = self.frame.base + usize::from(self.frame.script.function().frame_size);
-        let (base, pc) =
-            (floor + layout::FIXED_HEADER, Val::Word(self.frame.script.link(self.frame.index)));
-        self.set_header(base, self.frame.base, pc, function, layout::result_link());
-        operands.into_iter().zip(base..).for_each(|(operand, slot)| self.set(slot, operand));
-        let delivery = Delivery::To(self.destination(self.slot(dst), floor, Count::Fixed(1)));
-        let guess = match self.known_function(function) {
-            Guess::Intrinsic(_) => Guess::Anything,
-            guess => guess,
-        };
-        self.call(Call { base, count: Some(2), delivery }, guess)
+fn routine_for(intrinsic: Intrinsic) -> u64 {
+    match intrinsic {
+        Intrinsic::Yield => routine!(suspend),
+        Intrinsic::Resume | Intrinsic::ResumeBound => routine!(resume),
+        _ if intrinsic.is_control() || intrinsic == Intrinsic::Select => routine!(call),
+        _ => routine!(call_native),
     }
 }

@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::condcodes::FloatCC;
 use cranelift_codegen::ir::types::I8;
 use neyuki_compiler::bytecode::{Comparison, Src};
+use neyuki_vm::Metamethod;
 
 use super::*;
 
@@ -25,6 +26,9 @@ impl<'gc> Builder<'_, 'gc> {
         {
             return Ok(Some(is_same));
         }
+        if let Some(seen) = self.overload() {
+            return self.overloaded_comparison(operands, seen).map(Some);
+        }
         let is_numeric = failures < 2 && kinds.iter().all(|kinds| !kinds.other);
         Ok(Some(Val::Bool(if is_numeric && kinds.iter().all(|kinds| !kinds.float) {
             let (a, b) = (self.integer(operands[0], false)?, self.integer(operands[1], false)?);
@@ -38,7 +42,13 @@ impl<'gc> Builder<'_, 'gc> {
             return Ok(None);
         } else {
             let operands = operands.map(|operand| self.boxed(operand));
-            self.compare_any(comparison, on_integers, operands)
+            match comparison {
+                Comparison::Equal => self.are_equal(operands),
+                _ => {
+                    let meeting = self.meeting(I8);
+                    self.compare_any(comparison, on_integers, operands, meeting)
+                }
+            }
         })))
     }
 
@@ -64,28 +74,41 @@ impl<'gc> Builder<'_, 'gc> {
         Some(Val::Bool(self.ir.ins().icmp(IntCC::Equal, lhs, rhs)))
     }
 
+    /// `lhs == rhs`, given that no `__eq` is called.
+    pub(super) fn are_equal(&mut self, [lhs, rhs]: [ir::Value; 2]) -> ir::Value {
+        let (meeting, by_bits, other) =
+            (self.meeting(I8), self.ir.ins().icmp(IntCC::Equal, lhs, rhs), self.block());
+        let tags = [lhs, rhs].map(|operand| self.shift_right(operand, layout::TAG_SHIFT));
+        let [left, right] =
+            tags.map(|tag| self.offset(tag, -((layout::NIL >> layout::TAG_SHIFT) as i64)));
+        // Nil, a boolean or a short string equals nothing but itself.
+        let (lowest, unique) = (
+            self.ir.ins().umin(left, right),
+            (layout::SHORT_STRING - layout::NIL) >> layout::TAG_SHIFT,
+        );
+        let has_unique = self.test(IntCC::UnsignedLessThanOrEqual, lowest, unique);
+        self.divert(has_unique, true, meeting.0, &[by_bits]);
+        for operand in [lhs, rhs] {
+            let is_table = self.is_type(operand, Type::Table);
+            self.divert(is_table, false, other, &[]);
+            let table = self.payload(operand);
+            self.require_lack(Val::Boxed(operand), table, Metamethod::Eq, other);
+        }
+        let by_bits = self.ir.ins().icmp(IntCC::Equal, lhs, rhs);
+        self.jump(meeting.0, &[by_bits]);
+        self.switch_to(other);
+        self.compare_any(Comparison::Equal, IntCC::Equal, [lhs, rhs], meeting)
+    }
+
+    /// Brings the answer for any operands to `meeting`, and gives what that has.
     fn compare_any(
         &mut self,
         comparison: Comparison,
         on_integers: IntCC,
         [lhs, rhs]: [ir::Value; 2],
+        (meeting, holds): (Block, ir::Value),
     ) -> ir::Value {
-        let (meeting, holds) = self.meeting(I8);
         let by_bits = self.ir.ins().icmp(on_integers, lhs, rhs);
-        if comparison == Comparison::Equal {
-            let [left, right] =
-                [lhs, rhs].map(|operand| self.shift_right(operand, layout::TAG_SHIFT));
-            let [left, right] = [left, right]
-                .map(|tag| self.offset(tag, -((layout::NIL >> layout::TAG_SHIFT) as i64)));
-            // Nil, a boolean or a short string equals nothing but itself.
-            let lowest = self.ir.ins().umin(left, right);
-            let has_unique = self.test(
-                IntCC::UnsignedLessThanOrEqual,
-                lowest,
-                (layout::SHORT_STRING - layout::NIL) >> layout::TAG_SHIFT,
-            );
-            self.divert(has_unique, true, meeting, &[by_bits]);
-        }
         let both = self.ir.ins().band(lhs, rhs);
         let are_integers = self.is_type(both, Type::Small);
         self.divert(are_integers, true, meeting, &[by_bits]);

@@ -35,6 +35,17 @@ impl<'gc> Builder<'_, 'gc> {
             | Op::GetIndex { .. }
             | Op::GetMethod { .. } => {
                 let (object, key) = self.access(op)?;
+                if let Some(seen) = self.overload() {
+                    let dst = self.frame.script.function().writes(self.frame.index).next();
+                    if let Op::GetMethod { func, .. } = op {
+                        self.set(self.slot(func) + 2, object);
+                    }
+                    return self.overloaded_index(
+                        dst.expect("it has a result"),
+                        [object, key],
+                        seen,
+                    );
+                }
                 let value = self.index(
                     object,
                     key,
@@ -50,6 +61,9 @@ impl<'gc> Builder<'_, 'gc> {
             | Op::SetIndex { src, .. }
             | Op::InitIndex { src, .. } => {
                 let ((object, key), value) = (self.access(op)?, self.operand(src));
+                if let Some(seen) = self.overload() {
+                    return self.overloaded_assignment([object, key, value], seen);
+                }
                 let is_spelled = !matches!(
                     op,
                     Op::SetIndex { key: Src::Reg(_), .. } | Op::InitIndex { key: Src::Reg(_), .. }
@@ -83,7 +97,7 @@ impl<'gc> Builder<'_, 'gc> {
                 self.new_closure(self.frame.script.child(child.0 as usize))?
             }
             Op::Vararg { dst, count } => return self.vararg(op, dst, count),
-            Op::Jump { to } => return Err(self.go_to(to.0 as usize)),
+            Op::Jump { to } => return Err(self.take_jump(to)),
             Op::JumpIf { test, expect, src, to } => return self.jump_if(test, expect, src, to),
             Op::JumpCompare { comparison, expect, lhs, rhs, to } => {
                 match self.compare(comparison, [lhs, rhs])? {
@@ -142,7 +156,7 @@ impl<'gc> Builder<'_, 'gc> {
                 if op.gives_open_list().is_some() { Open::Unknown } else { Open::None };
         }
         match op.jump_target() {
-            Some(to) if !op.falls_through() => Err(self.go_to(to.0 as usize)),
+            Some(to) if !op.falls_through() => Err(self.take_jump(to)),
             Some(to) => {
                 let jumps = self.test(IntCC::NotEqual, status, 0);
                 self.jump_when(Val::Bool(jumps), true, to, None)
@@ -194,9 +208,9 @@ impl<'gc> Builder<'_, 'gc> {
         match self.is(holds, expect) {
             Val::Bool(jumps) => self.fork(jumps, |this| {
                 learn(this, expect);
-                Ok(this.go_to(to.0 as usize))
+                Ok(this.take_jump(to))
             }),
-            jumps if jumps == Val::Const(Value::TRUE) => return Err(self.go_to(to.0 as usize)),
+            jumps if jumps == Val::Const(Value::TRUE) => return Err(self.take_jump(to)),
             _ => {}
         }
         learn(self, !expect);

@@ -1,7 +1,8 @@
-//! The standard functions that become inline code. Each covers the calls that the interpreter's
-//! own fast path does, and guards against the rest.
+//! The standard functions that become inline code. Each covers the usual calls, and guards against
+//! the rest.
 
 use cranelift_codegen::ir::condcodes::FloatCC;
+use neyuki_compiler::bytecode::Count;
 use neyuki_vm::Metamethod;
 use neyuki_vm::native::Intrinsic;
 
@@ -9,6 +10,9 @@ use super::calls::{Call, Guess};
 use super::returns::Destination;
 use super::stores::GUARDS;
 use super::*;
+
+/// The most values that `unpack` or `byte` gives inline.
+const MAX_UNPACKED: u16 = 8;
 
 impl<'gc> Builder<'_, 'gc> {
     /// Does the work of a call of `intrinsic`, or returns false.
@@ -72,12 +76,28 @@ impl<'gc> Builder<'_, 'gc> {
             (Intrinsic::SetMetatable, &[table, metatable], _) => {
                 self.set_metatable(table, metatable).map(|()| vec![table])?
             }
-            (Intrinsic::Floor, &[number, ..], _) if self.type_of(number).is_integer() => {
-                vec![Val::Int(self.small(number)?)]
+            (Intrinsic::Floor | Intrinsic::Ceil, &[number, ..], _) => {
+                vec![Val::Int(self.round(number, intrinsic == Intrinsic::Ceil)?)]
             }
-            (Intrinsic::Floor, &[number, ..], _) => {
-                let float = self.number(number)?;
-                vec![Val::Int(self.floor_to_integer(float))]
+            (Intrinsic::Remove, &[table], _) => vec![self.remove_last(table)?],
+            (Intrinsic::Unpack, &[table], _) => match destination.wanted {
+                Count::Fixed(wanted @ ..=MAX_UNPACKED) => self.unpack(table, wanted)?,
+                _ => return Ok(false),
+            },
+            (Intrinsic::RawGet, &[table, key], _) => vec![self.raw_index(table, key)?],
+            (Intrinsic::GetMetatable, &[table], _) => vec![self.metatable_of(table)?],
+            (Intrinsic::Len, &[string], _) => {
+                vec![Val::Int(Integer::unsigned(self.string_parts(string)?.1))]
+            }
+            (Intrinsic::Char, &[code], _) => vec![self.character(code)?],
+            (Intrinsic::ToNumber, &[number], _) if self.type_of(number).is_number() => vec![number],
+            (Intrinsic::ToString, &[value], _) => {
+                let Some(native) = function.constant().and_then(Value::as_native) else {
+                    return Ok(false);
+                };
+                let arguments = [self.boxed(value), self.word(native.dialect().is_lua().into())];
+                let text = self.attempt(routine!(to_string), &arguments);
+                vec![self.typed(text, Type::String)]
             }
             (Intrinsic::Abs, &[number, ..], _) => {
                 let magnitude = |this: &mut Self, it: Integer| Integer {
@@ -93,8 +113,17 @@ impl<'gc> Builder<'_, 'gc> {
                 self.check(is_real, "a square root was not real");
                 vec![Val::Float(self.ir.ins().sqrt(float))]
             }
-            (Intrinsic::Min | Intrinsic::Max, &[first, second], _) => {
-                vec![self.extreme(intrinsic == Intrinsic::Max, first, second)?]
+            (Intrinsic::Min | Intrinsic::Max, [first, others @ ..], _) if !others.is_empty() => {
+                let pick = |best, other: &Val<'gc>| {
+                    self.extreme(intrinsic == Intrinsic::Max, best, *other)
+                };
+                vec![others.iter().try_fold(*first, pick)?]
+            }
+            (Intrinsic::Byte, &[string, first, last], _) => {
+                match self.bytes_between(string, first, last)? {
+                    Some(bytes) => bytes,
+                    None => return Ok(false),
+                }
             }
             (Intrinsic::Byte, &[string], _) => {
                 vec![Val::Int(self.byte_at(string, Val::Const(1.into()))?)]
@@ -145,6 +174,93 @@ impl<'gc> Builder<'_, 'gc> {
         let index = Integer::unsigned(self.offset(border, 1));
         self.store_any_item(object, table, Val::Int(index), value, true);
         Ok(())
+    }
+
+    fn remove_last(&mut self, object: Val<'gc>) -> Reached<Val<'gc>> {
+        let table = self.address(object, Type::Table)?;
+        self.expect_metatable(object, None)?;
+        let (border, (meeting, removed), slow) =
+            (self.border(object, table), self.meeting(I64), self.cold_block());
+        let place = self.item_place_or(object, table, border, slow);
+        let item = self.load(place, 0);
+        self.store_item(object, table, (border, false), Val::NIL, slow);
+        self.jump(meeting, &[item]);
+        self.switch_to(slow);
+        let item = self.attempt(routine!(remove_last), &[table]);
+        self.meet(meeting, &[item]);
+        self.change(object, Change::Number);
+        Ok(Val::Boxed(removed))
+    }
+
+    /// The first values of `unpack`. It is guarded to give no fewer, and not very many more.
+    fn unpack(&mut self, object: Val<'gc>, wanted: u16) -> Reached<Vec<Val<'gc>>> {
+        const REASON: &str = "`unpack` gave another number of values";
+        let table = self.address(object, Type::Table)?;
+        self.expect_metatable(object, None)?;
+        let (border, capacity) = (self.border(object, table), self.capacity(object, table));
+        let extra = self.offset(border, -i64::from(wanted));
+        let is_enough = self.test(IntCC::UnsignedLessThanOrEqual, extra, u8::MAX.into());
+        self.check(is_enough, REASON);
+        let are_items = self.test(IntCC::UnsignedGreaterThan, capacity, wanted.into());
+        self.check(are_items, REASON);
+        let items = self.items(object, table);
+        Ok((1..=wanted).map(|index| Val::Boxed(self.load(items, 8 * i32::from(index)))).collect())
+    }
+
+    /// `getmetatable` of a table.
+    fn metatable_of(&mut self, object: Val<'gc>) -> Reached<Val<'gc>> {
+        let table = self.address(object, Type::Table)?;
+        self.expect_lack(object, table, Metamethod::Metatable);
+        let (metatable, nil) = (self.load(table, layout::METATABLE), self.word(layout::NIL));
+        let boxed = self.flip(metatable, layout::TABLE);
+        Ok(Val::Boxed(self.ir.ins().select(metatable, boxed, nil)))
+    }
+
+    fn round(&mut self, number: Val<'gc>, is_upward: bool) -> Reached<Integer> {
+        if self.type_of(number).is_integer() {
+            return self.small(number);
+        }
+        let float = self.number(number)?;
+        let whole = if is_upward { self.ir.ins().ceil(float) } else { self.ir.ins().floor(float) };
+        Ok(self.whole_to_integer(whole))
+    }
+
+    fn character(&mut self, code: Val<'gc>) -> Reached<Val<'gc>> {
+        let code = self.small(code)?.value;
+        let is_byte = self.test(IntCC::UnsignedLessThanOrEqual, code, u8::MAX.into());
+        self.check(is_byte, "a code was no byte");
+        Ok(self.byte_string(code))
+    }
+
+    fn byte_string(&mut self, byte: ir::Value) -> Val<'gc> {
+        let strings = self.in_vm(layout::BYTE_STRINGS);
+        let entry = self.element(strings, byte);
+        let made = self.load(entry, 0);
+        let string = self.flip(made, layout::SHORT_STRING);
+        let string = self
+            .unless_rare(made, string, |this| this.call_routine(routine!(byte_string), &[byte]));
+        self.typed(string, Type::String)
+    }
+
+    /// `string.byte` of a span, if its length is known and small.
+    fn bytes_between(
+        &mut self,
+        string: Val<'gc>,
+        first: Val<'gc>,
+        last: Val<'gc>,
+    ) -> Reached<Option<Vec<Val<'gc>>>> {
+        let (first, last) = (self.small(first)?, self.small(last)?);
+        let [(start, from), (end, to)] =
+            [first, last].map(|it| self.split(ir::Opcode::Iadd, it.value));
+        let span = to.wrapping_sub(from);
+        if start != end || !(0..MAX_UNPACKED.into()).contains(&span) || first.high < 0 {
+            return Ok(None);
+        }
+        let byte = |distance| {
+            let position = Integer::any(self.offset(first.value, distance));
+            self.byte_at(string, Val::Int(position)).map(Val::Int)
+        };
+        (0..=span).map(byte).collect::<Reached<_>>().map(Some)
     }
 
     fn type_name(&mut self, value: Val<'gc>) -> Val<'gc> {
@@ -262,12 +378,10 @@ impl<'gc> Builder<'_, 'gc> {
         self.divert(is_within, false, longer, &[]);
         let place = self.ir.ins().iadd(bytes, offset);
         let byte = self.load_u8(place, 0);
-        let strings = self.in_vm(layout::BYTE_STRINGS);
-        let entry = self.element(strings, byte);
-        let made = self.load(entry, 0);
-        let one = self.offset(made, layout::SHORT_STRING as i64);
-        self.divert(made, true, meeting, &[one]);
-        self.meet(longer, &[]);
+        let one = self.byte_string(byte);
+        let one = self.boxed(one);
+        self.jump(meeting, &[one]);
+        self.switch_to(longer);
         if is_likely_one {
             self.make_cold();
         }

@@ -19,10 +19,10 @@ impl<'gc> Builder<'_, 'gc> {
         let fits = |slots: &Range<usize>| {
             (capacity as usize..=layout::MAX_INLINE_ITEMS).contains(&slots.len())
         };
-        let Some(slots) =
-            self.list(self.slot(first), count).filter(fits).filter(|_| self.failures() == 0)
-        else {
-            return Ok(None);
+        let slots = match self.list(self.slot(first), count) {
+            _ if self.failures() > 1 => return Ok(None),
+            Some(slots) if fits(&slots) && self.failures() == 0 => slots,
+            slots => return Ok(Some(self.array_by_routine(self.slot(first), slots, capacity))),
         };
         let items = self.get_all(slots);
         let kind = match items.last() {
@@ -31,6 +31,22 @@ impl<'gc> Builder<'_, 'gc> {
         };
         self.state.open = Open::None;
         Ok(Some(self.new_object(kind, items)))
+    }
+
+    /// Makes a table of the list that starts at slot `first`, and has these `slots` if they are known.
+    fn array_by_routine(
+        &mut self,
+        first: usize,
+        slots: Option<Range<usize>>,
+        capacity: u32,
+    ) -> Val<'gc> {
+        (first..self.state.slots.len()).for_each(|slot| self.write_out(slot));
+        self.checkpoint();
+        let count = self.argument_count(first, slots.map(|slots| slots.len()));
+        let arguments = [self.slot_address(first), count, self.word(capacity.into())];
+        let table = self.attempt(routine!(array), &arguments);
+        self.state.open = Open::None;
+        self.typed(table, Type::Table)
     }
 
     /// `object[key]`, unless the interpreter must get it.
@@ -53,32 +69,59 @@ impl<'gc> Builder<'_, 'gc> {
         } else if form == Form::Integers && self.failures() == 0 {
             return self.item(object, key).map(Some);
         }
-        let (boxed_object, (meeting, value)) = (self.boxed(object), self.meeting(I64));
-        let (index, boxed_key) = (self.likely_index(key), self.boxed(key));
+        let (boxed_object, boxed_key) = (self.boxed(object), self.boxed(key));
+        let ((meeting, value), key) = (self.meeting(I64), self.state.resolve(key));
         if Type::Table.is_within(self.type_of(object)) {
-            let elsewhere = self.block();
-            let table = self.table_or(object, elsewhere);
-            let ((found, place), absent) = (self.meeting(I64), self.block());
-            if let Some(index) = index {
-                let hashed = self.block();
-                let place = self.item_place_or(object, table, index, hashed);
-                self.jump(found, &[place]);
-                self.switch_to(hashed);
-            }
-            self.probe(table, key, Probed { found, absent, unknown: elsewhere });
-            self.switch_to(found);
-            let item = self.load(place, 0);
+            let (absent, unknown) = (self.block(), self.block());
+            let table = self.table_or(object, unknown);
+            let item = self.look_up((object, table), key, absent, unknown);
             let is_present = self.is_type(item, Type::Present);
             self.divert(is_present, true, meeting, &[item]);
             self.meet(absent, &[]);
             let (metatable, nil) = (self.load(table, layout::METATABLE), self.word(layout::NIL));
             self.divert(metatable, false, meeting, &[nil]);
-            self.meet(elsewhere, &[]);
+            self.meet(unknown, &[]);
         }
         let arguments = [boxed_object, boxed_key, self.dialect()];
         let found = self.attempt(routine!(index), &arguments);
         self.meet(meeting, &[found]);
         Ok(Some(Val::Boxed(value)))
+    }
+
+    /// Guards that `object` is a table, and gives its own value at `key`.
+    pub(super) fn raw_index(&mut self, object: Val<'gc>, key: Val<'gc>) -> Reached<Val<'gc>> {
+        let (table, boxed_key) = (self.address(object, Type::Table)?, self.boxed(key));
+        let ((meeting, value), absent, unknown) =
+            (self.meeting(I64), self.block(), self.cold_block());
+        let item = self.look_up((object, table), self.state.resolve(key), absent, unknown);
+        self.jump(meeting, &[item]);
+        self.switch_to(absent);
+        let nil = self.word(layout::NIL);
+        self.jump(meeting, &[nil]);
+        self.switch_to(unknown);
+        let found = self.call_routine(routine!(raw_index), &[table, boxed_key]);
+        self.meet(meeting, &[found]);
+        Ok(Val::Boxed(value))
+    }
+
+    /// The table's own value at `key`, which may be nil, unless control goes to one of the blocks.
+    fn look_up(
+        &mut self,
+        (object, table): (Val<'gc>, ir::Value),
+        key: Val<'gc>,
+        absent: Block,
+        unknown: Block,
+    ) -> ir::Value {
+        let (found, place) = self.meeting(I64);
+        if let Some(index) = self.likely_index(key) {
+            let hashed = self.block();
+            let place = self.item_place_or(object, table, index, hashed);
+            self.jump(found, &[place]);
+            self.switch_to(hashed);
+        }
+        self.probe(table, key, Probed { found, absent, unknown });
+        self.switch_to(found);
+        self.load(place, 0)
     }
 
     fn virtual_item(&mut self, object: Val<'gc>, key: Val<'gc>) -> Option<Val<'gc>> {
@@ -118,7 +161,7 @@ impl<'gc> Builder<'_, 'gc> {
         self.payload(boxed)
     }
 
-    fn items(&mut self, object: Val<'gc>, table: ir::Value) -> ir::Value {
+    pub(super) fn items(&mut self, object: Val<'gc>, table: ir::Value) -> ir::Value {
         self.part(object, Part::Items, |this| this.load(table, layout::ITEMS))
     }
 
@@ -278,7 +321,7 @@ impl<'gc> Builder<'_, 'gc> {
         self.change(object, Change::Number);
     }
 
-    fn store_any_key(
+    pub(super) fn store_any_key(
         &mut self,
         object: Val<'gc>,
         table: ir::Value,
@@ -338,7 +381,7 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Stores an item within the capacity, if the border moves by no more than one. Anything else
     /// goes to `slow`.
-    fn store_item(
+    pub(super) fn store_item(
         &mut self,
         object: Val<'gc>,
         table: ir::Value,
@@ -363,7 +406,11 @@ impl<'gc> Builder<'_, 'gc> {
         let beside = self.offset(index, neighbour);
         let place_beside = self.item_place_or(object, table, beside, slow);
         let item_beside = self.load(place_beside, 0);
-        let moves_by_one = self.is_type(item_beside, expected);
+        let mut moves_by_one = self.is_type(item_beside, expected);
+        if value == Val::NIL {
+            let is_emptied = self.test(IntCC::Equal, beside, 0);
+            moves_by_one = self.ir.ins().bor(moves_by_one, is_emptied);
+        }
         self.divert(moves_by_one, false, slow, &[]);
         self.store_u32(if value == Val::NIL { beside } else { index }, items, layout::BORDER);
         self.meet(plain, &[]);

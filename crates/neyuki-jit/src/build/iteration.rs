@@ -3,7 +3,6 @@
 use cranelift_codegen::ir::condcodes::FloatCC;
 use cranelift_codegen::ir::types::F64;
 use neyuki_compiler::bytecode::{Count, Op, Target};
-use neyuki_vm::Metamethod;
 use neyuki_vm::native::Intrinsic;
 use neyuki_vm::tier::Form;
 use neyuki_vm::tier::layout::{CONTROL, CURSOR, POSITION, SUBJECT, VARIABLES};
@@ -109,19 +108,28 @@ impl<'gc> Builder<'_, 'gc> {
             script.feedback(self.cx, call.0 as usize).form,
             Form::OneFunction | Form::Closures
         );
-        let is_ipairs = iterator
-            .constant()
-            .and_then(Value::as_native)
-            .is_some_and(|it| it.info().intrinsic == Intrinsic::NextIndex);
+        let cursor =
+            match iterator.constant().and_then(Value::as_native).map(|it| it.info().intrinsic) {
+                Some(Intrinsic::NextIndex) => Some(Value::TRUE),
+                Some(Intrinsic::Next) => Some(0.into()),
+                Some(Intrinsic::NextSorted) if !self.is_lua() => Some(Value::FALSE),
+                _ => calls_closure.then_some(Value::NIL),
+            };
         if self.failures() > 1 {
             return self.interpret(op);
-        } else if self.failures() == 0 && (is_ipairs || calls_closure) {
-            self.expect(iterator, if is_ipairs { Type::Native } else { Type::Closure })?;
+        } else if let Some(cursor) = cursor.filter(|_| self.failures() == 0) {
+            if cursor.is_nil() {
+                self.expect(iterator, Type::Closure)?;
+            } else if !cursor.is(Value::TRUE) {
+                let subject = self.get(state + SUBJECT);
+                self.expect(subject, Type::Table)?;
+                self.expect_constant_in(state + CONTROL, Val::NIL)?;
+            }
             match self.is_lua() {
                 true => self.expect_constant_in(state + POSITION, Val::NIL)?,
                 false => self.set(state + POSITION, Val::Const(1.into())),
             }
-            self.set(state + CURSOR, if is_ipairs { Val::Const(Value::TRUE) } else { Val::NIL });
+            self.set(state + CURSOR, Val::Const(cursor));
         } else {
             let address = self.write_state_out(state);
             let arguments = [address, self.dialect()];
@@ -156,6 +164,7 @@ impl<'gc> Builder<'_, 'gc> {
                 self.interpret(op)?
             }
             Form::Indices if self.failures() == 0 => return self.next_index(state, body),
+            Form::Entries if self.failures() == 0 => return self.next_entry(state, body),
             Form::OneFunction | Form::Closures | Form::OneIntrinsic => {
                 self.expect_constant_in(state + CURSOR, Val::NIL)?;
                 for (to, from) in [(0, 0), (2, SUBJECT), (3, CONTROL)] {
@@ -190,77 +199,5 @@ impl<'gc> Builder<'_, 'gc> {
         self.set(state + CONTROL, first);
         let has_ended = self.has_type(first, Type::Nil);
         self.jump_when(has_ended, false, body, Some((first, (false, Type::Present))))
-    }
-
-    /// Goes to the loop's body with the item at `index`, if the array part has one.
-    fn visit_item(
-        &mut self,
-        (subject, table): (Val<'gc>, ir::Value),
-        index: ir::Value,
-        body: Target,
-        set_up: impl FnOnce(&mut Self, Val<'gc>, Val<'gc>),
-    ) {
-        let absent = self.block();
-        let place = self.item_place_or(subject, table, index, absent);
-        let item = self.load(place, 0);
-        let is_present = self.is_type(item, Type::Present);
-        self.fork(is_present, |this| {
-            this.learn(Val::Boxed(item), Type::Present);
-            set_up(this, Val::Int(Integer::unsigned(index)), Val::Boxed(item));
-            Ok(this.go_to(body.0 as usize))
-        });
-        self.meet(absent, &[]);
-    }
-
-    fn next_index(&mut self, state: usize, body: Target) -> Reached {
-        self.expect_constant_in(state + CURSOR, Val::Const(Value::TRUE))?;
-        let (subject, control) = (self.get(state + SUBJECT), self.get(state + CONTROL));
-        let (table, last) = (self.address(subject, Type::Table)?, self.small(control)?);
-        let index = self.offset(last.value, 1);
-        self.visit_item((subject, table), index, body, |this, key, item| {
-            [(CONTROL, key), (VARIABLES, key), (VARIABLES + 1, item)]
-                .into_iter()
-                .for_each(|(offset, value)| this.set(state + offset, value));
-        });
-        // The loop ends at a hole in the array part, or just past the border.
-        let (capacity, border) = (self.capacity(subject, table), self.border(subject, table));
-        let (is_hole, is_past) = (
-            self.ir.ins().icmp(IntCC::UnsignedLessThan, index, capacity),
-            self.ir.ins().icmp(IntCC::Equal, last.value, border),
-        );
-        let has_ended = self.ir.ins().bor(is_hole, is_past);
-        self.check(has_ended, "an item was outside the array part");
-        self.expect_lack(subject, table, Metamethod::Index);
-        Err(self.go_to(self.frame.index + 2))
-    }
-
-    /// The step of a sorted walk that is still among the items. Any other falls through.
-    fn next_item(&mut self, state: usize, vars: u16, body: Target) -> Reached {
-        let [iterator, subject, position, cursor] =
-            [0, SUBJECT, POSITION, CURSOR].map(|offset| self.get(state + offset));
-        let (table, index, cursor) =
-            (self.address(subject, Type::Table)?, self.small(position)?.value, self.boxed(cursor));
-        let gives_values =
-            if vars == 1 { self.has_type(iterator, Type::Table) } else { Val::Const(Value::FALSE) };
-        let (gives_values, elsewhere) = (self.condition(gives_values), self.block());
-        let (is_among_items, border) =
-            (self.test(IntCC::Equal, cursor, Value::FALSE.to_bits()), self.border(subject, table));
-        self.divert(is_among_items, false, elsewhere, &[]);
-        let is_within = self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, index, border);
-        self.divert(is_within, false, elsewhere, &[]);
-        self.visit_item((subject, table), index, body, |this, key, item| {
-            let first = if vars == 1 {
-                let [item, key] = [item, key].map(|value| this.boxed(value));
-                Val::Boxed(this.ir.ins().select(gives_values, item, key))
-            } else {
-                key
-            };
-            let next = Val::Int(Integer::small(this.offset(index, 1)));
-            [(CONTROL, first), (POSITION, next), (VARIABLES, first), (VARIABLES + 1, item)]
-                .into_iter()
-                .for_each(|(offset, value)| this.set(state + offset, value));
-        });
-        self.meet(elsewhere, &[]);
-        Ok(())
     }
 }

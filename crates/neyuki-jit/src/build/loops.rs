@@ -2,9 +2,13 @@
 //! interpreter can enter there, and any edge can be brought to agree with it.
 
 use neyuki_compiler::bytecode::Op;
+use neyuki_vm::native::Intrinsic;
 
 use super::merge::Carrier;
 use super::*;
+
+/// How many functions are searched for a yield.
+const MAX_SURVEYED: usize = 64;
 
 /// What earlier passes have found a loop's registers to hold, by header and slot.
 #[derive(Default)]
@@ -43,7 +47,7 @@ impl<'gc> Builder<'_, 'gc> {
         let live = (0..self.state.slots.len()).filter(|slot| self.state.slot(*slot) != Slot::Dead);
         let places = live.map(|slot| (slot, self.place_for(slot))).collect();
         let header = Header { block: self.block(), places };
-        let mut state = State::default();
+        let mut state = State { open: self.state.open, ..State::default() };
         for &(slot, place) in &header.places {
             state.slots.resize(slot, Slot::Dead);
             state.slots.push(match place {
@@ -63,12 +67,61 @@ impl<'gc> Builder<'_, 'gc> {
         self.draft.add_entry(self.frame.index);
         self.switch_to(entry);
         self.enter_root_frame();
-        self.checkpoint();
-        self.specialise_closure().and_then(|()| self.conform(&header, false)).ok();
+        self.state.open = state.open;
+        self.enter_at(&header).ok();
 
         self.switch_to(header.block);
         self.state = state;
         self.frame.headers.insert(self.frame.index, header);
+        Ok(())
+    }
+
+    fn enter_at(&mut self, header: &Header<'gc>) -> Reached {
+        self.come_to(self.frame.index)?;
+        self.checkpoint();
+        self.specialise_closure()?;
+        self.conform(header, false)
+    }
+
+    /// Whether `script` has yielded, itself or in a function that it has been seen to call.
+    pub(super) fn yields(&mut self, script: Script<'gc>) -> bool {
+        if let Some(known) = self.yielders.get(&script.id()) {
+            return *known;
+        } else if self.yielders.len() == MAX_SURVEYED || !script.is_compilable() {
+            return false;
+        }
+        self.yielders.insert(script.id(), false);
+        let yields = (0..script.function().code.len()).any(|index| self.yields_at(script, index));
+        self.yielders.insert(script.id(), yields);
+        yields
+    }
+
+    fn yields_at(&mut self, script: Script<'gc>, index: usize) -> bool {
+        matches!(script.function().code[index], Op::Call { .. } | Op::TailCall { .. }) && {
+            let feedback = script.feedback(self.cx, index);
+            feedback.intrinsic == Some(Intrinsic::Yield)
+                || feedback.callee.is_some_and(|it| self.yields(it))
+        }
+    }
+
+    /// Whether a coroutine is likely to be resumed at the current instruction, which is no header.
+    pub(super) fn follows_switch(&mut self) -> bool {
+        let (script, index) = (self.frame.script, self.frame.index);
+        self.callers.is_empty()
+            && index > 0
+            && self.frame.flow.loop_at(index).is_none()
+            && self.yields(script)
+            && self.yields_at(script, index - 1)
+    }
+
+    /// Makes the current instruction an entry: a header that no backward edge leads to.
+    pub(super) fn start_reentry(&mut self) -> Reached {
+        self.write_list_out();
+        if let Some(header) = self.frame.headers.get(&self.frame.index).cloned() {
+            return self.conform(&header, true).and(Err(Ended));
+        }
+        self.start_loop()?;
+        self.state.has_called = true;
         Ok(())
     }
 

@@ -35,13 +35,17 @@ mod iteration;
 mod loops;
 mod merge;
 mod objects;
+mod overloads;
 mod peeling;
 mod probes;
 mod returns;
 mod state;
 mod stores;
 mod value;
+mod varargs;
 mod variables;
+mod walks;
+mod watches;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -51,7 +55,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use foldhash::HashMap;
-use neyuki_vm::tier::{Draft, Feedback, Script, Trust, layout, routines};
+use neyuki_vm::tier::{Draft, Feedback, Script, Trust, Watched, layout, routines};
 use neyuki_vm::{Cx, Value};
 
 use crate::backend::Target as Machine;
@@ -104,6 +108,8 @@ struct Builder<'a, 'gc> {
     types: HashMap<ir::Value, Type>,
     facts: facts::Ledger<'gc>,
     unproven: guards::Unproven,
+    /// Whether each function, by id, has been seen to yield.
+    yielders: HashMap<u64, bool>,
     signatures: HashMap<ir::Signature, ir::SigRef>,
     checkpoints: Vec<Checkpoint<'gc>>,
     /// The blocks that the loops' entries start in.
@@ -202,6 +208,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             types: HashMap::default(),
             facts: facts::Ledger::default(),
             unproven: guards::Unproven::default(),
+            yielders: HashMap::default(),
             signatures: HashMap::default(),
             checkpoints: Vec::new(),
             entries: Vec::new(),
@@ -228,7 +235,8 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             self.base = self.ir.ins().select(is_call, inner, parameters[0]);
         }
         let (call, loops, check, body) = (self.block(), self.block(), self.block(), self.block());
-        if self.frame.flow.has_loops() {
+        let has_entries = self.frame.flow.has_loops() || self.yields(self.frame.script);
+        if has_entries {
             self.branch(is_call, call, loops);
         } else {
             self.jump(call, &[]);
@@ -243,7 +251,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         self.finish_exits();
         self.switch_to(check);
         self.check_stack(&parameters, body);
-        if self.frame.flow.has_loops() {
+        if has_entries {
             self.switch_to(loops);
             self.choose_entry(selector);
         }
@@ -283,16 +291,16 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         let function = self.frame.script.function();
         self.enter_root_frame();
         for index in 0..usize::from(function.params) {
-            let argument = arguments.get(index).copied().unwrap_or_else(|| {
-                let is_given = self.test(IntCC::SignedGreaterThan, count, index as u64);
-                let (given, nil) = (self.load(called_at, 8 * index as i32), self.word(layout::NIL));
-                self.ir.ins().select(is_given, given, nil)
-            });
+            let argument = arguments
+                .get(index)
+                .copied()
+                .unwrap_or_else(|| self.listed(called_at, count, index));
             self.set(ROOT + index, Val::Boxed(argument));
         }
         if function.is_variadic {
             self.start_variadic_frame(called_at, arguments);
         }
+        self.come_to(0)?;
         self.checkpoint();
         self.specialise_closure()?;
         // A function that calls nothing and has no loop is over soon enough without a safepoint.
@@ -375,8 +383,16 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         for index in instructions.clone() {
             self.frame.index = index;
             self.frame.forget_dead(&mut self.state);
+            if index > instructions.start {
+                self.come_to(index)?;
+            }
+            if self.follows_switch() {
+                self.start_reentry()?;
+            }
             self.checkpoint();
-            if !self.frame.script.has_run(index) {
+            if self.frame.script.watch_on_jump(index) == Watched::Stopped {
+                return Err(self.trusting(Trust::Safepoint, |this| this.exit("a jump was watched")));
+            } else if !self.frame.script.has_run(index) {
                 return Err(self.exit("code ran for the first time"));
             }
             self.instructions += 1;
@@ -387,7 +403,9 @@ impl<'a, 'gc> Builder<'a, 'gc> {
 
     /// Ends the current path with an edge to instruction `index`.
     fn go_to(&mut self, index: usize) -> Ended {
-        if !self.frame.flow.is_backward(self.frame.index, index) {
+        if self.come_to(index).is_err() {
+            return Ended;
+        } else if !self.frame.flow.is_backward(self.frame.index, index) {
             let edge = self.edge();
             self.frame.pending.entry(index).or_default().push(edge);
         } else if let Some(mut repeats) = self.frame.repeats.take() {

@@ -5,6 +5,9 @@ use neyuki_compiler::bytecode::{Count, Op, Reg};
 use super::calls::Call;
 use super::*;
 
+/// The most results that are read without a look at how many there are. They fit in a stack's slack.
+const MAX_PICKED: u16 = 8;
+
 #[derive(Clone, Copy)]
 pub(super) enum Delivery<'gc> {
     /// Out of the native code.
@@ -46,10 +49,11 @@ impl<'gc> Builder<'_, 'gc> {
         }
         self.write_all_out();
         self.state.open = Open::None;
-        let list = Call { base: first, count: None, delivery: self.frame.delivery };
-        let arguments = [self.called_frame(), self.slot_address(first), self.argument_count(list)];
+        let call = Call { base: self.frame.called_at, count: None, delivery: self.frame.delivery };
+        let arguments =
+            [self.called_frame(), self.slot_address(first), self.argument_count(first, None)];
         let status = self.call_routine(routine!(give), &arguments);
-        if self.receive(status, Call { base: self.frame.called_at, ..list }, None).is_ok() {
+        if self.receive(status, call, None).is_ok() {
             let edge = self.edge();
             self.frame.returns.push(edge);
         }
@@ -103,7 +107,7 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     /// A count as routines take it.
-    pub(super) fn wanted(&mut self, count: Count) -> ir::Value {
+    fn wanted(&mut self, count: Count) -> ir::Value {
         self.word(if let Count::Fixed(count) = count { count.into() } else { u64::MAX })
     }
 
@@ -152,9 +156,39 @@ impl<'gc> Builder<'_, 'gc> {
             (_, Some(count @ (0 | 2..))) if is_trusted => {
                 self.receive_several(status, call.base, to, count)
             }
+            (Count::Fixed(wanted @ ..=MAX_PICKED), _) => {
+                let (first, count) = self.results_in_place(status, call.base);
+                let picked = (0..wanted - flags)
+                    .map(|index| Val::Boxed(self.listed(first, count, index.into())));
+                let values: Vec<_> = picked.collect();
+                self.deliver(to, &values);
+            }
+            (Count::Open, _) if to.first + 2 == call.base => {
+                let (first, count) = self.results_in_place(status, call.base);
+                let top = self.element(first, count);
+                self.store_in_vm(top, layout::TOP);
+                self.expect_results_on_stack(to.first, Count::Open);
+            }
             _ => self.take_from_stack(status, call.base, to),
         }
         Ok(())
+    }
+
+    /// Has the results of the call at `base` stand in place of its function. Gives their address
+    /// and number.
+    fn results_in_place(&mut self, status: ir::Value, base: usize) -> (ir::Value, ir::Value) {
+        let (first, (meeting, count), several) =
+            (self.slot_address(base - 2), self.meeting(I64), self.block());
+        let is_unusual = self.is_status(status);
+        self.divert(is_unusual, true, several, &[]);
+        self.store(status, first, 0);
+        let one = self.word(1);
+        self.jump(meeting, &[one]);
+        self.switch_to(several);
+        self.pass_on_leave(status);
+        let listed = self.argument_count(base - 2, None);
+        self.meet(meeting, &[listed]);
+        (first, count)
     }
 
     /// Whether a call has given `MANY` or `LEAVE`, rather than one value.
@@ -226,6 +260,9 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Leaves at the instruction after the one that has just got its results.
     fn exit_after(&mut self, to: Destination<'gc>) -> Ended {
+        if let Err(ended) = self.come_to_in(to.script, to.index + 1, to.base) {
+            return ended;
+        }
         self.checkpoint_at(to.script, to.index + 1, to.base);
         let here = (
             std::mem::replace(&mut self.frame.script, to.script),

@@ -1,6 +1,6 @@
-//! Cells, upvalues, closures and extra arguments.
+//! Cells, upvalues and closures.
 
-use neyuki_compiler::bytecode::{Capture, Count, Op, Reg, Src, Upvalue};
+use neyuki_compiler::bytecode::{Capture, Op, Src, Upvalue};
 use neyuki_vm::tier::layout::Allocation;
 
 use super::objects::Kind;
@@ -79,21 +79,5 @@ impl<'gc> Builder<'_, 'gc> {
             cells.push(cell);
         }
         Ok(Some(self.new_object(Kind::Closure(script, allocation), cells)))
-    }
-
-    pub(super) fn vararg(&mut self, op: Op, dst: Reg, count: Count) -> Reached {
-        let first = self.slot(dst);
-        if let Some(slots) = self.frame.varargs.clone() {
-            let values = self.get_all(slots);
-            self.place_results(first, count, &values);
-        } else if self.failures() > 0 {
-            return self.interpret(op);
-        } else {
-            let params = self.word(self.frame.script.function().params.into());
-            let arguments = [self.base, params, self.slot_address(first), self.wanted(count)];
-            self.attempt(routine!(vararg), &arguments);
-            self.expect_results_on_stack(first, count);
-        }
-        Ok(())
     }
 }

@@ -12,7 +12,7 @@ use crate::job::{nth, then};
 /// ```nyk
 /// assert(tostring(1.0) == "1" and tostring({}) == "table")
 /// ```
-#[native(returns = "string")]
+#[native(intrinsic = ToString, returns = "string")]
 pub fn tostring<'gc>(cx: Cx<'gc>, args: Args<'gc>, v: Value<'gc>) -> Result<'gc, Step<'gc>> {
     let function = cx.metamethod(args.dialect(), v, Metamethod::ToString);
     if function.is_nil() {
@@ -30,7 +30,7 @@ pub fn tostring<'gc>(cx: Cx<'gc>, args: Args<'gc>, v: Value<'gc>) -> Result<'gc,
 /// ```nyk
 /// assert(tonumber(" 1_000 ") == 1000 and tonumber("ff", 16) == 255 and tonumber("x") == nil)
 /// ```
-#[native(returns = "number?", raises(base::base_range))]
+#[native(intrinsic = ToNumber, returns = "number?", raises(base::base_range))]
 pub fn tonumber<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -10,7 +10,7 @@ use neyuki_vm::{Cx, Dialect, Metamethod, Table, Value, native};
 /// local mt = {}
 /// assert(getmetatable(setmetatable({}, mt)) == mt)
 /// ```
-#[native(returns = "any")]
+#[native(intrinsic = GetMetatable, returns = "any")]
 pub fn getmetatable<'gc>(cx: Cx<'gc>, dialect: Dialect, v: Value<'gc>) -> Option<Value<'gc>> {
     let metatable = cx.metatable(dialect, v)?;
     let mask = metatable.metamethod(cx, Metamethod::Metatable);
@@ -55,7 +55,7 @@ pub fn rawequal<'gc>(a: Value<'gc>, b: Value<'gc>) -> bool {
 /// ```nyk
 /// assert(rawget(setmetatable({}, { __index = { size = 3 } }), "size") == nil)
 /// ```
-#[native(returns = "any")]
+#[native(intrinsic = RawGet, returns = "any")]
 pub fn rawget<'gc>(cx: Cx<'gc>, t: Table<'gc>, k: Value<'gc>) -> Value<'gc> {
     t.get(cx, k)
 }

@@ -40,7 +40,7 @@ pub fn floor<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, 
 /// ```nyk
 /// assert(math.ceil(2.1) == 3)
 /// ```
-#[native(returns = "int", raises(base::not_finite))]
+#[native(intrinsic = Ceil, returns = "int", raises(base::not_finite))]
 pub fn ceil<'gc>(cx: Cx<'gc>, args: Args<'gc>, n: Numeric<'gc>) -> Result<'gc, Value<'gc>> {
     whole(cx, args, n, f64::ceil)
 }

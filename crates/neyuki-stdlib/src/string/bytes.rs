@@ -11,7 +11,7 @@ use super::arguments::{Clamped, RequiredInLua, span};
 /// ```nyk
 /// assert(string.len("né") == 3)
 /// ```
-#[native(returns = "int")]
+#[native(intrinsic = Len, returns = "int")]
 pub(super) fn len<'gc>(s: Str<'gc>) -> usize {
     s.len()
 }
@@ -59,7 +59,7 @@ pub(super) fn byte<'gc>(
 /// ```nyk
 /// assert(string.char(104, 105) == "hi")
 /// ```
-#[native(name = "char", returns = "string", raises(string::code_out_of_range))]
+#[native(intrinsic = Char, name = "char", returns = "string", raises(string::code_out_of_range))]
 pub(super) fn from_bytes<'gc>(cx: Cx<'gc>, bytes: Rest<'gc>) -> Result<'gc, Str<'gc>> {
     let byte_at = |index| {
         let code: Clamped = bytes.args.check(cx, index, "byte")?;

@@ -43,7 +43,7 @@ pub fn insert<'gc>(cx: Cx<'gc>, _t: List<'gc>, values: Rest<'gc>) -> Result<'gc,
 /// local t = { "a", "b", "c" }
 /// assert(table.remove(t, 1) == "a" and table.remove(t) == "c" and #t == 1)
 /// ```
-#[native(returns = "any", raises(base::length_not_integer, base::position_out_of_bounds))]
+#[native(intrinsic = Remove, returns = "any", raises(base::length_not_integer, base::position_out_of_bounds))]
 pub fn remove<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -24,7 +24,7 @@ pub fn pack<'gc>(cx: Cx<'gc>, values: Rest<'gc>) -> Result<'gc, Table<'gc>> {
 /// local second, third = table.unpack({ "a", "b", "c" }, 2)
 /// assert(second .. third == "bc")
 /// ```
-#[native(returns = "...any", raises(base::unpack_too_long))]
+#[native(intrinsic = Unpack, returns = "...any", raises(base::unpack_too_long))]
 pub fn unpack<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,
@@ -41,6 +41,7 @@ pub fn unpack<'gc>(
 /// assert(select("#", table.unpack({}, 1, 3)) == 3)
 /// ```
 #[native(
+    intrinsic = Unpack,
     name = "unpack",
     returns = "...any",
     raises(base::length_not_integer, base::unpack_too_long)

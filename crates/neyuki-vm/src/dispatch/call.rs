@@ -3,6 +3,7 @@
 use neyuki_messages::runtime;
 
 use super::execute::{self, Operands, called_frame};
+use super::feedback::{Seen, note_callable, note_overload};
 use super::stack::{FIXED_HEADER, make_room, position, stand_at};
 use super::unwind::{self, throw, throw_at};
 use super::{
@@ -53,6 +54,7 @@ unsafe fn resolve(cx: Cx, at: Position) -> Result<Position> {
 #[cold]
 unsafe fn resolve_object(cx: Cx, mut at: Position) -> Result<Position> {
     stand_at(cx, at);
+    note_callable(cx, at.base);
     let dialect =
         cx.running_thread().frames().next().map(|frame| frame.dialect()).unwrap_or_default();
     for _ in 0..MAX_CHAIN {
@@ -83,6 +85,9 @@ pub(super) unsafe fn call_metamethod(
     call: &MetaCall<'static>,
     detail: u64,
 ) -> Goto {
+    if pc.note.get() & Seen::OVERLOADED == 0 {
+        note_overload(cx, pc, base, call);
+    }
     let callee = base.add(base.proto().0.frame_size + FIXED_HEADER);
     callee.write_header(base, link, pc.to_bits(), call.function);
     callee.set_detail(detail);
@@ -245,6 +250,7 @@ pub(super) unsafe fn take_step(cx: Cx, step: Result<Step<'static>>) -> Goto {
 pub(super) unsafe fn return_to_link(cx: Cx, link: Pc, base: Base) -> Goto {
     let first = results(cx, base).first().copied().unwrap_or_default();
     match link.link() {
+        Link::Result => Goto::result(cx, base.saved_pc(), base.below(), first),
         Link::Metamethod => {
             let at = Operands::new(cx, base.saved_pc(), base.below());
             let finished = execute::finish(at, at.proto.op_at(at.pc), first, base.detail());

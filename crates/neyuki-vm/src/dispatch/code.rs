@@ -23,6 +23,8 @@ pub(crate) struct Code<'gc> {
     /// One for each instruction of the bytecode, from when a probe first concerns the function.
     pub(super) traps: OnceCell<Box<[Trap]>>,
     pub(super) has_traps: Cell<bool>,
+    /// Whether the traps are for more than counters and breakpoints, which native code can serve.
+    pub(super) is_hooked: Cell<bool>,
     /// Instructions point at these, so each is boxed.
     #[expect(clippy::vec_box)]
     pub(super) caches: RefCell<Vec<Box<FieldCache<'gc>>>>,
@@ -117,6 +119,7 @@ impl Proto {
             last_registers,
             traps: OnceCell::new(),
             has_traps: Cell::new(false),
+            is_hooked: Cell::new(false),
             caches: RefCell::default(),
             has_run: Cell::new(false),
             profile: Profile::new(cx, closure),
@@ -192,14 +195,19 @@ impl Goto {
     /// interpreted even if native code has an entry there, or the two could take turns for ever.
     #[inline(always)]
     pub(super) unsafe fn resume(cx: Cx, pc: Pc, base: Base) -> Self {
-        let (proto, index) = (base.proto(), base.proto().index_of(pc));
-        let register = proto.register_in_last(index);
+        let (proto, arrival) = (base.proto(), Self::arrive(cx, pc, base));
         cx.machine.trapped.set(pc);
-        let pc = match proto.code().profile.entry_at(pc) {
-            Some(_) => Pc::past_entry(),
-            None if proto.is_trapped(index) => Pc::past_trap(),
-            None => pc,
-        };
+        match proto.code().profile.entry_at(pc) {
+            _ if proto.is_trapped(proto.index_of(pc)) => Self { pc: Pc::past_trap(), base },
+            Some(_) => Self { pc: Pc::past_entry(), base },
+            None => arrival,
+        }
+    }
+
+    /// Goes to an instruction as the one before it would have.
+    #[inline(always)]
+    pub(super) unsafe fn arrive(cx: Cx, pc: Pc, base: Base) -> Self {
+        let register = base.proto().register_in_last(base.proto().index_of(pc));
         Self::with(cx, pc, base, register.map(|it| base.get(it.0.into())).unwrap_or_default())
     }
 }

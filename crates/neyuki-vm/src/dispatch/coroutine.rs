@@ -13,9 +13,17 @@ use crate::native::Intrinsic;
 /// The most coroutines that may wait for one another.
 const MAX_NESTING: u32 = 5000;
 
+/// The coroutine that the `resume` or wrapper at `base` can switch to, and how many of the `count`
+/// arguments are not for it.
 #[inline(always)]
-pub(super) fn can_resume(cx: Cx, thread: Thread) -> bool {
-    matches!(thread.status(), Status::Fresh | Status::Suspended) && can_nest(cx)
+pub(super) unsafe fn resumable(cx: Cx, base: Base, count: usize) -> Option<(Thread, usize)> {
+    let native = base.function().as_native().unwrap_unchecked();
+    let (thread, skipped) = match native.0.intrinsic {
+        Intrinsic::ResumeBound => (native.bound(0).as_thread()?, 0),
+        _ => (base.values(count).first()?.as_thread()?, 1),
+    };
+    let is_waiting = matches!(thread.status(), Status::Fresh | Status::Suspended);
+    (is_waiting && can_nest(cx)).then_some((thread, skipped))
 }
 
 #[inline(always)]

@@ -326,7 +326,7 @@ unsafe fn new_record(at: Operands, first: Reg, keys: KeyList) -> Result<Table> {
     Ok(table)
 }
 
-fn new_array(cx: Cx, items: &[Value], capacity: u32) -> Result<Table> {
+pub(super) fn new_array(cx: Cx, items: &[Value], capacity: u32) -> Result<Table> {
     if items.len() >= capacity as usize {
         return Table::from_items(cx, items);
     }

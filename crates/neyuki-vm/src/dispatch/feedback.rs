@@ -1,13 +1,14 @@
 //! Widens an instruction to cover the operands that it is about to run on.
 
-use neyuki_compiler::bytecode::{Op, Src, UnaryOp};
+use neyuki_compiler::bytecode::{Comparison, Op, Src, UnaryOp};
 
 use super::cache::{Entry, FieldCache, Lineage};
 use super::execute::Operands;
 use super::iteration::Cursor;
-use super::{Base, Cx, Form, Pc, Proto, Value};
+use super::tier::{Overload, TableShape};
+use super::{Base, Cx, Form, Link, Pc, Proto, Value};
 use crate::table::Shape;
-use crate::{Metamethod, Str};
+use crate::{MetaCall, Metamethod, Str};
 
 /// The kinds of operands that an instruction has met.
 pub(super) struct Seen;
@@ -24,6 +25,8 @@ impl Seen {
     pub const RESIZE: u8 = Self::INTEGER;
     /// A store to a field has met a watched table.
     pub const WATCHED: u8 = Self::FLOAT;
+    /// The instruction has called a metamethod.
+    pub const OVERLOADED: u8 = 1 << 6;
     /// No operand: the instruction is Lua's.
     pub const LUA: u8 = 1 << 7;
 
@@ -256,6 +259,54 @@ pub(super) unsafe fn note_metamethod(
             Entry { lineage, inherited: function, ..Entry::new(Shape::EMPTY, side as u32) },
         );
     }
+}
+
+/// Remembers the first metamethod that an instruction which indexes or compares has called.
+#[cold]
+pub(super) unsafe fn note_overload(cx: Cx, pc: Pc, base: Base, call: &MetaCall<'static>) {
+    pc.note.update(|note| note | Seen::OVERLOADED);
+    let at = Operands::new(cx, pc, base);
+    let (object, metamethod) = match (at.proto.op_at(pc), at.access(at.proto.op_at(pc))) {
+        (_, Some(access)) if access.is_store => (access.object, Metamethod::NewIndex),
+        (_, Some(access)) => (access.object, Metamethod::Index),
+        (Op::Compare { comparison, lhs, .. } | Op::JumpCompare { comparison, lhs, .. }, _) => (
+            at.get(lhs),
+            match comparison {
+                Comparison::Equal => Metamethod::Eq,
+                Comparison::Less => Metamethod::Less,
+                Comparison::LessOrEqual => Metamethod::LessOrEqual,
+            },
+        ),
+        _ => return,
+    };
+    if cx.metamethod(at.proto.dialect(), object, metamethod).is(call.function) {
+        remember_overload(cx, at.proto, pc, object, metamethod);
+    }
+}
+
+/// As [`note_overload`], for the call at `callee`, whose function is none.
+pub(super) unsafe fn note_callable(cx: Cx, callee: Base) {
+    let pc = callee.link();
+    if pc.link() <= Link::Open && !callee.is_tail_call() {
+        remember_overload(
+            cx,
+            callee.sub(pc.a() + 2).proto(),
+            pc,
+            callee.function(),
+            Metamethod::Call,
+        );
+    }
+}
+
+fn remember_overload(cx: Cx, proto: Proto, pc: Pc, object: Value, metamethod: Metamethod) {
+    let Some(metatable) = object.as_table().and_then(|table| table.metatable()) else { return };
+    let Some(function) = metatable.metamethod(cx, metamethod).as_closure() else { return };
+    let overloads = &mut *proto.code().profile.overloads.borrow_mut();
+    overloads.entry(proto.index_of(pc)).or_insert_with(|| {
+        let slot = cx.shapes.slot_of(metatable.shape(), cx.metamethod_name(metamethod));
+        let place = slot.map(|slot| (TableShape(metatable.shape()), slot));
+        Overload { metamethod, place, function: function.proto().id() }
+    });
 }
 
 impl Pc {

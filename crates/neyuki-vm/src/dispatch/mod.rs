@@ -108,7 +108,7 @@ pub(crate) enum Exit {
 }
 
 /// Where to go on. [`Machine::last`] goes with it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[must_use]
 pub(crate) struct Goto {
     pc: Pc,

@@ -92,7 +92,7 @@ pub(super) unsafe fn steer(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
 #[inline(never)]
 pub(super) unsafe fn jump(Operands { cx, pc, base, proto }: Operands, to: Target) -> Goto {
     let (source, target) = (trap_at(pc, base), proto.target(to));
-    if !source.is_steered.get() {
+    if !source.is_steered() {
         return Goto { pc: target, base };
     }
     source.jumps.update(|jumps| jumps + 1);

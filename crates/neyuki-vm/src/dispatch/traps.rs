@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use neyuki_compiler::bytecode::Op;
 
-use super::tier::Assumption;
+use super::tier::{Assumption, Watched};
 use super::{Handler, handlers, probe};
 use crate::introspect::{Branch, Counts, Events, Inspector, ProtoId};
 use crate::{Cx, Proto};
@@ -37,7 +37,9 @@ pub(super) struct Trap {
     pub has_open_list: bool,
     pub jumps_back: bool,
     pub is_laid: Cell<bool>,
-    pub is_steered: Cell<bool>,
+    /// What native code must do on coming here, and about the jump that this is.
+    pub arrival: Cell<Watched>,
+    pub departure: Cell<Watched>,
     /// Whether `next` is another handler than `own`.
     is_diverted: Cell<bool>,
 }
@@ -46,6 +48,10 @@ impl<'gc> Proto<'gc> {
     /// Whether the instruction at `index` must be reached through its handler.
     pub(crate) fn is_trapped(self, index: usize) -> bool {
         self.has_traps() && self.traps()[index].is_laid.get()
+    }
+
+    pub(super) fn is_steered(self, index: usize) -> bool {
+        self.has_traps() && self.traps()[index].is_steered()
     }
 
     /// Whether any instruction is trapped. A call event is a trap on the first.
@@ -82,13 +88,19 @@ impl<'gc> Proto<'gc> {
             false => wanted,
         };
         for (index, (op, trap)) in function.code.iter().zip(traps).enumerate() {
-            let is_steered = op.jump_target().is_some_and(|to| {
-                let (to, arrives) = (to.0 as usize, trap.events_after_jump);
-                (arrives ^ traps[to].events).intersects(wanted_at(to))
-                    || wanted.contains(Events::HITS) && self.needs_jump_count(index, to)
-            });
+            let departure = match op.jump_target().map(|to| to.0 as usize) {
+                Some(to)
+                    if (trap.events_after_jump ^ traps[to].events).intersects(wanted_at(to)) =>
+                {
+                    Watched::Stopped
+                }
+                Some(to) if wanted.contains(Events::HITS) && self.needs_jump_count(index, to) => {
+                    counted(&trap.jumps)
+                }
+                _ => Watched::No,
+            };
             let diversion = match op {
-                _ if is_steered => Some(probe::steer as Handler),
+                _ if departure != Watched::No => Some(probe::steer as Handler),
                 _ if !wanted.intersects(Events::NATIVES) => None,
                 Op::Call { .. } | Op::TailCall { .. } => Some(probe::watch_call as Handler),
                 Op::IterCall { .. } if self.dialect().is_lua() => {
@@ -106,18 +118,24 @@ impl<'gc> Proto<'gc> {
                 }
                 _ => Some(probe::trap::<false, false, true> as Handler),
             };
-            trap.is_steered.set(is_steered);
+            trap.departure.set(departure);
+            trap.arrival.set(match due {
+                _ if due.is_empty() => Watched::No,
+                Events::HITS => counted(&trap.hits),
+                _ => Watched::Stopped,
+            });
             trap.patch(&self.pc_at(index).handler, first, diversion);
         }
         self.code().has_traps.set(traps.iter().any(|trap| trap.is_laid.get()));
+        self.code().is_hooked.set(self.has_traps() && !(wanted - Events::HITS).is_empty());
     }
 
     /// Gives an instruction its own handler, behind its trap or its entry into native code.
     pub(super) fn set_handler(self, index: usize, handler: Handler) {
-        if let Some((_, entry)) = self.code().profile.entry_at(self.pc_at(index)) {
-            return entry.own.set(handler);
-        } else if !self.is_trapped(index) {
-            return self.pc_at(index).handler.set(handler);
+        if !self.is_trapped(index) {
+            let pc = self.pc_at(index);
+            let entry = self.code().profile.entry_at(pc);
+            return entry.map_or(&pc.handler, |(_, entry)| &entry.own).set(handler);
         }
         let trap = &self.traps()[index];
         trap.own.set(handler);
@@ -150,7 +168,7 @@ impl<'gc> Proto<'gc> {
                 counts.calls = counts.calls.saturating_sub(trap.jumps.get());
             }
             if is_test(*op) {
-                let jumped = match trap.is_steered.get() {
+                let jumped = match trap.is_steered() {
                     true => trap.jumps.get(),
                     false => hits.saturating_sub(traps[index + 1].hits.get()),
                 };
@@ -167,6 +185,11 @@ impl<'gc> Proto<'gc> {
 }
 
 impl Trap {
+    #[inline(always)]
+    pub fn is_steered(&self) -> bool {
+        self.departure.get() != Watched::No
+    }
+
     /// Puts `first` and then `diversion` in front of the instruction's own handler.
     fn patch(&self, slot: &Cell<Handler>, first: Option<Handler>, diversion: Option<Handler>) {
         if !self.is_laid.replace(first.or(diversion).is_some()) {
@@ -176,6 +199,10 @@ impl Trap {
         self.next.set(diversion.unwrap_or(self.own.get()));
         slot.set(first.unwrap_or(self.next.get()));
     }
+}
+
+fn counted(counter: &Cell<u64>) -> Watched {
+    Watched::Counted(counter.as_ptr().expose_provenance() as u64)
 }
 
 fn is_test(op: Op) -> bool {
@@ -232,7 +259,8 @@ fn survey(proto: Proto) -> Box<[Trap]> {
             has_open_list: proto.has_open_list(index),
             jumps_back: to.is_some_and(|to| to <= index),
             is_laid: Cell::new(false),
-            is_steered: Cell::new(false),
+            arrival: Cell::new(Watched::No),
+            departure: Cell::new(Watched::No),
             is_diverted: Cell::new(false),
         }
     };

@@ -41,6 +41,8 @@ struct ArrayHead {
     border: u32,
 }
 
+type Blob = (NonNull<u8>, usize);
+
 static NO_ITEMS: ArrayHead = ArrayHead { capacity: 0, border: 0 };
 const FIELDS_ARE_BLOB: u8 = 1;
 const ITEMS_ARE_BLOB: u8 = 2;
@@ -275,13 +277,14 @@ impl<'gc> Table<'gc> {
         }
     }
 
-    /// Gives up a blob that the table no longer points at.
+    /// Follows the move of a part from the blob `old` to the blob `new`, each with its size.
     #[inline]
-    fn replace_blob(self, cx: Cx<'gc>, old: Option<(NonNull<u8>, usize)>) {
-        cx.collector.remember(self.object());
-        if let Some((blob, size)) = old {
-            // SAFETY: no reference to a part outlives the method that takes it.
-            unsafe { cx.collector.release_blob(blob, size) };
+    fn replace_blob(self, cx: Cx<'gc>, old: Option<Blob>, new: Option<Blob>) {
+        // SAFETY: `new` has just been allocated, and no reference to a part outlives the method
+        // that takes it.
+        unsafe {
+            new.inspect(|(blob, size)| cx.collector.adopt_blob(self.object(), *blob, *size));
+            old.inspect(|(blob, size)| cx.collector.release_blob(*blob, *size));
         }
     }
 
@@ -289,7 +292,7 @@ impl<'gc> Table<'gc> {
         self.data().header.bytes[1].update(|parts| parts | part);
     }
 
-    pub(super) fn blobs(self) -> [Option<(NonNull<u8>, usize)>; 3] {
+    pub(super) fn blobs(self) -> [Option<Blob>; 3] {
         let is_blob = |part| self.data().header.bytes[1].get() & part != 0;
         let fields = NonNull::new(self.data().fields.get().cast());
         let items = NonNull::new(self.array_head().cast());
@@ -376,7 +379,7 @@ impl<'gc> Table<'gc> {
         self.data().fields.set(blob);
         self.data().header.bytes[0].set((class.size() / 8) as u8);
         self.mark_blob(FIELDS_ARE_BLOB);
-        self.replace_blob(cx, None);
+        self.replace_blob(cx, None, NonNull::new(blob.cast()).map(|blob| (blob, class.size())));
     }
 
     /// Drops every field and moves to `shape`, which has none.
@@ -471,7 +474,7 @@ impl<'gc> Table<'gc> {
             self.data().items.set(items);
         }
         self.mark_blob(ITEMS_ARE_BLOB);
-        self.replace_blob(cx, old);
+        self.replace_blob(cx, old, Some((head.cast(), size)));
         Ok(())
     }
 }
@@ -572,14 +575,14 @@ impl<'gc> Table<'gc> {
         }
         new.head().order.set(old.head().order.get());
         self.data().hash.set(new);
-        self.replace_blob(cx, old.blob());
+        self.replace_blob(cx, old.blob(), new.blob());
         Ok(())
     }
 
     pub(crate) fn drop_entries(self, cx: Cx<'gc>) {
         let old = self.data().hash.replace(HashPart::empty());
         self.set_flag(Flags::ORDERED, false);
-        self.replace_blob(cx, old.blob());
+        self.replace_blob(cx, old.blob(), None);
     }
 
     /// The sorted keys, if the table keeps them.

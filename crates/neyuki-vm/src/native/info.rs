@@ -53,8 +53,8 @@ pub enum Presence {
     Rest,
 }
 
-/// A standard function that the VM knows. The VM handles the usual calls of one itself, the same
-/// way in both dialects, and leaves every other call to the function's body.
+/// A standard function that the VM knows. The VM or its native code may handle the usual calls of
+/// one itself, the same way in both dialects, and leaves every other call to the function's body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Intrinsic {
@@ -115,6 +115,24 @@ pub enum Intrinsic {
     Sub,
     /// `table.insert`.
     Insert,
+    /// `table.remove`.
+    Remove,
+    /// `table.unpack`.
+    Unpack,
+    /// `math.ceil`.
+    Ceil,
+    /// `string.len`.
+    Len,
+    /// `string.char`.
+    Char,
+    /// `rawget`.
+    RawGet,
+    /// `getmetatable`.
+    GetMetatable,
+    /// `tostring`.
+    ToString,
+    /// `tonumber`.
+    ToNumber,
 }
 
 impl Intrinsic {

@@ -79,6 +79,8 @@ pub(crate) struct Shapes<'gc> {
     /// holds even for a new string at a dead one's address.
     lookups: Box<[Cell<Lookup>; LOOKUPS]>,
     records: RefCell<Vec<Record<'gc>>>,
+    /// For native code: the address of each record's keys, and the address of that list.
+    key_lists: (RefCell<Vec<usize>>, Cell<usize>),
     transitions: RefCell<HashMap<(Shape, u64), Shape>>,
     total_keys: Cell<usize>,
     /// The records from here on have not been through a collection.
@@ -104,6 +106,7 @@ impl Default for Shapes<'_> {
         Self {
             lookups: Box::new(std::array::from_fn(|_| Cell::default())),
             records: RefCell::new((0..3).map(|_| Record::default()).collect()),
+            key_lists: (RefCell::new(vec![0; 3]), Cell::new(0)),
             transitions: RefCell::default(),
             total_keys: Cell::new(0),
             first_young: Cell::new(0),
@@ -128,6 +131,11 @@ impl<'gc> Shapes<'gc> {
     /// Where the recent answers are, for as long as the VM lives.
     pub fn lookups_address(&self) -> u64 {
         self.lookups.as_ptr().expose_provenance() as u64
+    }
+
+    /// Where the address of the list of each shape's keys is, once any shape has a key.
+    pub fn key_lists_address(&self) -> u64 {
+        self.key_lists.1.as_ptr().expose_provenance() as u64
     }
 
     /// The answer of `slot_of`, if that is at hand.
@@ -168,6 +176,9 @@ impl<'gc> Shapes<'gc> {
         let extended = Shape(metamethods | (count as u32) << 16 | records.len() as u32);
         let keys = records[shape.index()].keys.iter().copied().chain([key]).collect();
         records.push(Record { keys, order: None });
+        let key_lists = &mut *self.key_lists.0.borrow_mut();
+        key_lists.push(records[extended.index()].keys.as_ptr().expose_provenance());
+        self.key_lists.1.set(key_lists.as_ptr().expose_provenance());
         self.total_keys.update(|total| total + count);
         transitions.insert((shape, key.to_bits()), extended);
         Some(extended)

@@ -24,14 +24,10 @@ pub(crate) fn native_entry(intrinsic: Intrinsic) -> Handler {
         };
     }
     match intrinsic {
-        Intrinsic::None | Intrinsic::Next | Intrinsic::NextSorted | Intrinsic::NextIndex => {
-            run_native
-        }
         Intrinsic::Host => run_host_function,
         Intrinsic::ProtectedCall => protected_call::<1>,
         Intrinsic::HandledCall => protected_call::<2>,
-        Intrinsic::Resume => resume,
-        Intrinsic::ResumeBound => resume_bound,
+        Intrinsic::Resume | Intrinsic::ResumeBound => resume,
         Intrinsic::Yield => suspend,
         Intrinsic::CloseThread => close_thread,
         Intrinsic::Collect => collect::<true>,
@@ -50,6 +46,7 @@ pub(crate) fn native_entry(intrinsic: Intrinsic) -> Handler {
         Intrinsic::Max => pure!(max),
         Intrinsic::Byte => pure!(byte),
         Intrinsic::Sub => pure!(substring),
+        _ => run_native,
     }
 }
 
@@ -86,17 +83,10 @@ unsafe fn first(base: Base, count: Value) -> Option<Value> {
 }
 
 unsafe fn resume(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
-    match first(base, count).and_then(Value::as_thread).filter(|it| coroutine::can_resume(cx, *it))
-    {
-        Some(thread) => coroutine::resume(cx, base, Count::unpack(count), thread, 1).run(cx),
-        None => run_native(link, base, cx, count),
-    }
-}
-
-unsafe fn resume_bound(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
-    let thread = base.function().as_native().and_then(|native| native.bound(0).as_thread());
-    match thread.filter(|thread| coroutine::can_resume(cx, *thread)) {
-        Some(thread) => coroutine::resume(cx, base, Count::unpack(count), thread, 0).run(cx),
+    match coroutine::resumable(cx, base, Count::unpack(count)) {
+        Some((thread, skipped)) => {
+            coroutine::resume(cx, base, Count::unpack(count), thread, skipped).run(cx)
+        }
         None => run_native(link, base, cx, count),
     }
 }

@@ -33,6 +33,8 @@ pub enum Trust {
     Closure,
     /// Nothing: the guard is for a safepoint.
     Safepoint,
+    /// Nothing: the instruction's probes are still to be served.
+    Probe,
 }
 
 /// Where the interpreter takes over. Slots count from the base that the native code was given.

@@ -1,9 +1,9 @@
 //! The handlers through which the interpreter enters native code.
 
-use super::super::call::{fail_call, invoke, land, results};
+use super::super::call::{fail_call, invoke, land, results, return_to_link};
 use super::super::execute::called_frame;
 use super::super::stack::{FIXED_HEADER, make_room};
-use super::super::{Base, Count, Cx, Exit, Goto, Pc, Position, Proto, Value};
+use super::super::{Base, Count, Cx, Exit, Goto, Handler, Link, Pc, Position, Proto, Value};
 use super::Unit;
 use super::layout::{LEAVE, MANY};
 
@@ -13,43 +13,75 @@ const NATIVE_SLOTS: usize = 4096;
 /// How many arguments a [`NativeCode`](super::NativeCode) takes outside its frame.
 const REGISTER_ARGUMENTS: usize = 3;
 
+/// How many relays may be in progress, and how far past its first frame each may go.
+const MAX_RELAYS: u32 = 4;
+const RELAY_SLOTS: usize = NATIVE_SLOTS / 8;
+
 /// The entry of a function that has native code.
+#[inline(never)]
 pub unsafe fn enter_compiled(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
-    #[inline(never)]
-    unsafe fn enter(cx: Cx, mut base: Base, count: usize) -> Goto {
-        let proto = base.proto();
-        let unit = proto.code().profile.unit.get().unwrap_unchecked();
-        let arguments = count.max(proto.0.params);
-        let slots = arguments + FIXED_HEADER + unit.plan().slots;
-        if base.add(slots) > cx.machine.limit.get() {
-            match make_room(cx, Position::native(base, arguments), slots) {
-                Ok(at) => base = at.base,
-                Err(fault) => return fail_call(cx, fault),
-            }
-        }
-        run(cx, unit, base, base, count as i64, slots)
-    }
     enter(cx, base, Count::unpack(count)).run(cx)
 }
 
 /// The handler of an instruction at which native code has an entry.
+#[inline(never)]
 pub unsafe fn resume_compiled(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
-    #[inline(never)]
-    unsafe fn resume(cx: Cx, pc: Pc, mut base: Base) -> Goto {
-        let proto = base.proto();
-        let profile = &proto.code().profile;
-        let (unit, entry) =
-            (profile.unit.get().unwrap_unchecked(), profile.entry_at(pc).unwrap_unchecked().0);
-        let slots = unit.plan().slots;
-        if base.add(slots) > cx.machine.limit.get() {
-            match make_room(cx, Position::script(cx, pc, base), slots) {
-                Ok(at) => base = at.base,
-                Err(fault) => return super::super::unwind::throw(cx, fault),
-            }
-        }
-        run(cx, unit, base, called_frame(base), !(entry as i64), slots)
-    }
     resume(cx, pc, base).run(cx)
+}
+
+/// From a routine: goes on from `goto` for as long as that `is_inside` what the routine has started
+/// and needs no interpreted instruction. `epoch` is that of the routine's call.
+#[inline(always)]
+pub(super) unsafe fn relay(
+    cx: Cx,
+    epoch: u64,
+    mut goto: Goto,
+    is_inside: impl Fn(Goto) -> bool,
+) -> Goto {
+    while is_inside(goto) && cx.tier.epoch.get() == epoch && cx.tier.depth.get() <= MAX_RELAYS {
+        let Goto { pc, base } = goto;
+        let is = |handler: Handler| std::ptr::fn_addr_eq(pc.handler.get(), handler);
+        goto = if is(resume_compiled) {
+            resume(cx, pc, base)
+        } else if is(enter_compiled) {
+            enter(cx, base, cx.machine.last.get() as usize)
+        } else if [Link::Coroutine.pc(), Link::Metamethod.pc(), Link::Result.pc()].contains(&pc) {
+            return_to_link(cx, pc, base)
+        } else {
+            break;
+        };
+    }
+    goto
+}
+
+#[inline(never)]
+unsafe fn enter(cx: Cx, mut base: Base, count: usize) -> Goto {
+    let proto = base.proto();
+    let unit = proto.code().profile.unit.get().unwrap_unchecked();
+    let arguments = count.max(proto.0.params);
+    let slots = arguments + FIXED_HEADER + unit.plan().slots;
+    if base.add(slots) > cx.machine.limit.get() {
+        match make_room(cx, Position::native(base, arguments), slots) {
+            Ok(at) => base = at.base,
+            Err(fault) => return fail_call(cx, fault),
+        }
+    }
+    run(cx, unit, base, base, count as i64, slots)
+}
+
+#[inline(never)]
+unsafe fn resume(cx: Cx, pc: Pc, mut base: Base) -> Goto {
+    let profile = &base.proto().code().profile;
+    let (unit, entry) =
+        (profile.unit.get().unwrap_unchecked(), profile.entry_at(pc).unwrap_unchecked().0);
+    let slots = unit.plan().slots;
+    if base.add(slots) > cx.machine.limit.get() {
+        match make_room(cx, Position::script(cx, pc, base), slots) {
+            Ok(at) => base = at.base,
+            Err(fault) => return super::super::unwind::throw(cx, fault),
+        }
+    }
+    run(cx, unit, base, called_frame(base), !(entry as i64), slots)
 }
 
 /// `frame` is the one that the caller made.
@@ -80,18 +112,17 @@ unsafe fn run(cx: Cx, unit: &Unit, base: Base, frame: Base, selector: i64, slots
 /// Runs `work`, which may call native code whose first frame reaches up to `end`.
 #[inline(always)]
 pub fn with_native_stack<R>(cx: Cx, end: Base, work: impl FnOnce() -> R) -> R {
-    cx.tier.limit.set(cx.machine.limit.get().min(end.add(NATIVE_SLOTS)));
-    // A host function that native code has called may be running this. That code must not go on
-    // with another's limit.
-    if cx.tier.depth.replace(cx.tier.depth.get() + 1) > 0 {
-        cx.tier.interrupt();
-    }
-    if cx.tier.is_eager.get() {
+    let depth = cx.tier.depth.replace(cx.tier.depth.get() + 1);
+    let allowance = if depth == 0 { NATIVE_SLOTS } else { RELAY_SLOTS };
+    let outer_limit = cx.tier.limit.replace(cx.machine.limit.get().min(end.add(allowance)));
+    let spaces_safepoints = cx.tier.is_eager.get() && depth == 0;
+    if spaces_safepoints {
         cx.space_safepoints(true);
     }
     let result = work();
-    cx.tier.depth.update(|depth| depth - 1);
-    if cx.tier.is_eager.get() {
+    cx.tier.depth.set(depth);
+    cx.tier.limit.set(outer_limit);
+    if spaces_safepoints {
         cx.space_safepoints(false);
     }
     result

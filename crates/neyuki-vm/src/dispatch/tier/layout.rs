@@ -87,6 +87,8 @@ constants! { i32:
     TOP = offset_of!(State, machine) + offset_of!(Machine, top);
     /// In the VM: the end of the slots that native frames may use.
     LIMIT = offset_of!(State, tier) + offset_of!(Tier, limit);
+    /// In the VM: the end of the slots that any frame may use.
+    STACK_END = offset_of!(State, machine) + offset_of!(Machine, limit);
     /// In the VM: the running thread.
     THREAD = offset_of!(State, running);
     /// In the VM: the addresses of the one-byte strings, each null until it is first made.
@@ -145,8 +147,8 @@ constants! { usize:
     CONTROL = iteration::CONTROL;
     /// In a generic loop's state: Lua's closing value, or a sorted walk's position.
     POSITION = iteration::POSITION;
-    /// In a generic loop's state: `true` for `ipairs`, `false` among a sorted walk's items, nil
-    /// if the iterator is called.
+    /// In a generic loop's state: `true` for `ipairs`, `false` among a sorted walk's items, a
+    /// position among items, fields and entries for Lua's `next`, nil if the iterator is called.
     CURSOR = iteration::CURSOR;
     /// In a generic loop's state: the first variable.
     VARIABLES = iteration::VARIABLES;
@@ -169,6 +171,11 @@ pub fn result_link() -> u64 {
     Link::Result.pc().to_bits()
 }
 
+/// The link of a metamethod's frame whose instruction has more to do.
+pub fn metamethod_link() -> u64 {
+    Link::Metamethod.pc().to_bits()
+}
+
 /// The link of the frame that `pcall` makes.
 pub fn protected_link() -> u64 {
     Link::Protected.pc().to_bits()
@@ -188,6 +195,12 @@ pub fn shape_bit(metamethod: Metamethod) -> u64 {
 /// then the 32-bit shape, then the 32-bit slot, which is all ones if there is none.
 pub fn field_lookups(cx: crate::Cx) -> u64 {
     cx.shapes.lookups_address()
+}
+
+/// Where to find the address of a list that has, at the low 16 bits of each shape with keys, the
+/// address of those keys. The shape's next 8 bits are their number.
+pub fn key_lists(cx: crate::Cx) -> u64 {
+    cx.shapes.key_lists_address()
 }
 
 /// What a table without items, and one without a hash part, point at.

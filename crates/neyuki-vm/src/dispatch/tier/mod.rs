@@ -7,7 +7,10 @@
 //! anything that could look. Each [`NativeCode`] call returns a status. On [`layout::LEAVE`] every
 //! native frame just returns, and the interpreter goes on from the VM's stack. That one path serves
 //! failed guards, errors, yields, safepoints, stack growth and invalidation. The interpreter gets
-//! back in at a function's start, at a loop's header, or where a call returns.
+//! back in at a function's start, at a loop's header, or after a call that yields.
+//!
+//! A routine that starts a coroutine or a metamethod *relays* it from one piece of native code to
+//! the next. If that brings it back to its own frame, its caller need not leave.
 //!
 //! # Assumptions
 //!
@@ -16,6 +19,7 @@
 //! keeps alive. Such a change, like a debugger's write to a frame, can only happen inside a call to
 //! the VM, which then returns `LEAVE`.
 
+mod calls;
 mod draft;
 mod entry;
 pub mod layout;
@@ -26,12 +30,12 @@ mod view;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+pub(crate) use calls::call_interpreted;
 pub use draft::{Draft, Guard, Pending, Resumption, Trust};
 pub(super) use entry::{call_with, try_tick, with_native_stack};
 use entry::{enter_compiled, resume_compiled};
-pub(crate) use routines::call_interpreted;
 pub(crate) use unit::{Assumption, Profile, Unit};
-pub use view::{Case, Feedback, Kinds, Script, TableShape};
+pub use view::{Case, Feedback, Kinds, Overload, Script, TableShape, Watched};
 
 use super::Base;
 pub use super::cache::Lineage;

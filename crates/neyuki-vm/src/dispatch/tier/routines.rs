@@ -1,8 +1,7 @@
 //! The functions that native code calls. Every argument and result is one word, and the first
 //! argument is the VM.
 //!
-//! Those that give a status may run natives and raise errors, so all frames are written out first.
-//! The others look at no frame and run no script, and give [`REFUSED`] rather than fail.
+//! Those in this file look at no frame and run no script, and give [`REFUSED`] rather than fail.
 #![allow(improper_ctypes_definitions, reason = "each type is one word")]
 
 use std::slice;
@@ -10,15 +9,15 @@ use std::slice;
 use neyuki_compiler::bytecode::{BinaryOp, Comparison};
 use neyuki_gc::raw::SizeClass;
 
-use super::super::call::{replace_frame, results, take_step};
-use super::super::execute::{execute, varargs};
-use super::super::handlers::{arguments, on_integers, protect, selected, try_store_item};
-use super::super::stack::{FIXED_HEADER, stand_at};
-use super::super::{Base, Count, Cx, Goto, Pc, Position, Table, Value, callback, iteration};
-use super::layout::{LEAVE, MANY, REFUSED};
-use super::{Trust, Unit, entry};
+use super::super::execute::new_array;
+use super::super::handlers::{on_integers, try_store_item};
+use super::super::{Base, Cx, Goto, Table, Value, iteration};
+use super::calls::{
+    call, call_interpreted, call_native, give, leave, resume, step, suspend, tail_call, take,
+};
+use super::layout::REFUSED;
+use super::{Trust, Unit};
 use crate::heap::TableFlags;
-use crate::native::{self, Intrinsic, Step};
 use crate::runtime::{Joined, Outcome, is_text};
 use crate::{Cell, Dialect};
 
@@ -37,15 +36,10 @@ macro_rules! addresses {
 }
 
 addresses! {
-    exit, call_interpreted, call, call_native, tail_call, vararg, give, take,
-    step, allocate, refill, box_integer, unbox_integer, index, assign, barrier, grow_fields, set_variable,
-    binary, compare, concat, stringify, length, substring, type_name, prepare_iteration,
-    advance
-}
-
-fn leave(cx: Cx, goto: Goto) -> u64 {
-    cx.machine.resume.set(goto);
-    LEAVE
+    call_interpreted, call, call_native, tail_call, resume, suspend, give, take, step,
+    exit, allocate, refill, box_integer, unbox_integer, array, index, raw_index, metamethod, assign,
+    barrier, grow_fields, remove_last, set_variable, binary, float_remainder, float_power, compare,
+    concat, stringify, to_string, length, substring, byte_string, type_name, prepare_iteration, advance
 }
 
 fn dialect(is_lua: u64) -> Dialect {
@@ -66,162 +60,11 @@ unsafe extern "C" fn exit(cx: Cx, base: Base, unit: &Unit, guard: usize) -> u64 
         cx.machine.top.set(Base(base.0.wrapping_offset(top)));
     }
     match exit.blame.2 {
+        Trust::Probe => return leave(cx, Goto::arrive(cx, exit.pc, base.add(exit.base))),
         Trust::Safepoint => cx.tier.has_paused.set(true),
         _ => cx.note_exit(unit, exit),
     }
     leave(cx, Goto::resume(cx, exit.pc, base.add(exit.base)))
-}
-
-/// The [`NativeCode`](super::NativeCode) of a function that has none, or has no room for it.
-pub(crate) unsafe extern "C" fn call_interpreted(
-    base: *mut u64,
-    cx: *const u8,
-    count: i64,
-    first: u64,
-    second: u64,
-    third: u64,
-) -> u64 {
-    let (base, cx) = (Base(base.cast()), crate::Cx(&*cx.cast()));
-    for (register, argument) in [first, second, third].into_iter().enumerate().take(count as usize)
-    {
-        base.set(register, Value::from_bits(argument));
-    }
-    cx.warm(base.proto(), if cx.tier.is_eager.get() { u32::from(u8::MAX) } else { 1 });
-    leave(cx, Goto::pending_call(cx, base, count as usize))
-}
-
-/// Makes the call whose function, link and arguments are in place at `base`. Gives a status.
-unsafe extern "C" fn call(cx: Cx, base: Base, count: usize) -> u64 {
-    match (base.function().as_native(), base.function().as_closure()) {
-        (Some(native), _) => match native.0.intrinsic {
-            Intrinsic::ProtectedCall => protected_call(cx, base, count),
-            Intrinsic::Select => match selected(base.values(count)) {
-                Some(Ok(rest)) => give(cx, base, rest.as_ptr(), rest.len()),
-                Some(Err(count)) => count.to_bits(),
-                None => call_native(cx, base, count),
-            },
-            intrinsic if intrinsic.is_control() => {
-                leave(cx, Goto::with(cx, Pc::native_entry(), base, Count::pack(count)))
-            }
-            _ => call_native(cx, base, count),
-        },
-        (_, Some(closure)) => {
-            entry::call(cx, closure.proto().0.native_code.get(), base, count as i64)
-        }
-        _ => leave(cx, Goto::pending_call(cx, base, count)),
-    }
-}
-
-/// As [`call`], for `pcall`.
-unsafe fn protected_call(cx: Cx, base: Base, count: usize) -> u64 {
-    let callee = base.add(FIXED_HEADER);
-    if count == 0 || callee.add(count) > cx.tier.limit.get() {
-        return leave(cx, Goto::pending_call(cx, base, count));
-    }
-    protect(base, count - 1, 1);
-    let status = call(cx, callee, count - 1);
-    if status == LEAVE {
-        return status;
-    }
-    base.results().set(0, Value::TRUE);
-    take(cx, callee, status, base.results().add(1), -1);
-    MANY
-}
-
-/// As [`call`], for a native that is no control intrinsic.
-unsafe extern "C" fn call_native(cx: Cx, base: Base, count: usize) -> u64 {
-    stand_at(cx, Position::native(base, count));
-    let epoch = cx.tier.epoch.get();
-    let body = cx.timed(base.function().as_native().unwrap_unchecked().0.call);
-    let step = body(cx, arguments(base, count));
-    match step {
-        Ok(step) if step.request().is_value() && cx.tier.epoch.get() == epoch => {
-            step.request().code
-        }
-        Ok(step) if step.request().is_call() => {
-            let last = callback::serve(cx, base, base.add(count + FIXED_HEADER), Ok(step));
-            last.map_or(LEAVE, |step| conclude(cx, base, epoch, step))
-        }
-        step => conclude(cx, base, epoch, step),
-    }
-}
-
-/// Takes the last step of the native at `base`, which was called in `epoch`. Gives a status.
-#[inline(always)]
-unsafe fn conclude(
-    cx: Cx,
-    base: Base,
-    epoch: u64,
-    step: native::Result<'static, Step<'static>>,
-) -> u64 {
-    if let Ok(request) = step.as_ref().map(|step| step.request())
-        && cx.tier.epoch.get() == epoch
-    {
-        if let Some(count) = request.few_results() {
-            return give(cx, base, cx.outgoing.few.as_ptr().cast(), count);
-        } else if request.is_value() {
-            return request.code;
-        }
-        let values = &*cx.outgoing.of(request);
-        if !request.is_call() && base.add(values.len()) <= cx.machine.limit.get() {
-            return give(cx, base, values.as_ptr(), values.len());
-        }
-    }
-    leave(cx, take_step(cx, step))
-}
-
-/// Calls the closure of the call at `callee` in place of the frame at `frame`. Gives a status.
-unsafe extern "C" fn tail_call(cx: Cx, frame: Base, callee: Base, count: usize) -> u64 {
-    replace_frame(frame, callee, count);
-    call(cx, frame, count)
-}
-
-/// Puts the extra arguments of the frame at `base` at `first`, as [`take`] puts results.
-unsafe extern "C" fn vararg(cx: Cx, base: Base, params: usize, first: Base, wanted: i64) -> u64 {
-    let values = varargs(base, params);
-    if first.add(values.len()) > cx.machine.limit.get() {
-        REFUSED
-    } else {
-        place(cx, values, first, wanted)
-    }
-}
-
-/// Returns the `count` values at `first` from the frame at `base`. Gives a status.
-unsafe extern "C" fn give(cx: Cx, base: Base, first: *const Value, count: usize) -> u64 {
-    if count == 1 {
-        return (*first).to_bits();
-    }
-    base.results().copy_from(first, count);
-    cx.machine.top.set(base.results().add(count));
-    MANY
-}
-
-/// Puts the results of the frame at `base`, which returned `status`, at `first`: `wanted` of them,
-/// or an open list if that is negative.
-unsafe extern "C" fn take(cx: Cx, base: Base, status: u64, first: Base, wanted: i64) -> u64 {
-    let lone = [Value::from_bits(status)];
-    place(cx, if status == MANY { results(cx, base) } else { &lone }, first, wanted)
-}
-
-#[inline(always)]
-unsafe fn place(cx: Cx, values: &[Value], first: Base, wanted: i64) -> u64 {
-    let count = usize::try_from(wanted).unwrap_or(values.len());
-    first.copy_from(values.as_ptr(), values.len().min(count));
-    first.fill_nil(values.len()..count);
-    cx.machine.top.set(first.add(count));
-    0
-}
-
-/// Interprets the instruction at `pc`. Gives 0 if the next one follows, 1 if it jumps, or `LEAVE`.
-unsafe extern "C" fn step(cx: Cx, pc: Pc, base: Base) -> u64 {
-    let (epoch, proto) = (cx.tier.epoch.get(), base.proto());
-    let target = proto.op_at(pc).jump_target().map(|target| proto.target(target));
-    match execute(cx, pc, base) {
-        goto if goto.base != base || cx.tier.epoch.get() != epoch => leave(cx, goto),
-        goto if goto.pc == pc.next() => 0,
-        goto if Some(goto.pc) == target => 1,
-        goto => leave(cx, goto),
-    }
 }
 
 /// A new cell of `size` bytes.
@@ -242,6 +85,53 @@ extern "C" fn box_integer(cx: Cx, integer: i64) -> Value {
 /// The 64-bit integer that `value` is, or the lowest one if it is none.
 extern "C" fn unbox_integer(_: Cx, value: Value) -> i64 {
     value.as_integer().unwrap_or(i64::MIN)
+}
+
+/// The table that a constructor makes of the `count` values at `first`.
+unsafe extern "C" fn array(cx: Cx, first: Base, count: usize, capacity: u64) -> u64 {
+    new_array(cx, first.values(count), capacity as u32)
+        .map_or(REFUSED, |it| Value::from(it).to_bits())
+}
+
+/// `table[key]`, without `__index`.
+extern "C" fn raw_index(cx: Cx, table: Table, key: Value) -> Value {
+    table.get(cx, key)
+}
+
+/// The field of `metatable` for the metamethod with this `number`.
+extern "C" fn metamethod(cx: Cx, metatable: Table, number: usize) -> Value {
+    metatable.metamethod(cx, crate::Metamethod::ALL[number])
+}
+
+/// `table.remove(table)`, for a table without a metatable.
+extern "C" fn remove_last(cx: Cx, table: Table) -> u64 {
+    match table.raw_len() {
+        0 if table.get(cx, 0).is_nil() && !table.is_frozen() => Value::NIL.to_bits(),
+        0 => REFUSED,
+        last => table.remove_item(cx, last).map_or(REFUSED, Value::to_bits),
+    }
+}
+
+/// Lua's `%` on the bits of floats.
+extern "C" fn float_remainder(_: Cx, a: u64, b: u64) -> Value {
+    neyuki_number::float_mod(f64::from_bits(a), f64::from_bits(b), Dialect::Lua).into()
+}
+
+/// Lua's `^` on the bits of floats.
+extern "C" fn float_power(_: Cx, a: u64, b: u64) -> Value {
+    neyuki_number::float_pow(f64::from_bits(a), f64::from_bits(b)).into()
+}
+
+/// The string of one byte.
+extern "C" fn byte_string(cx: Cx, byte: u64) -> Value {
+    cx.byte_string(byte as u8).into()
+}
+
+/// `tostring(value)`.
+extern "C" fn to_string(cx: Cx, value: Value, is_lua: u64) -> u64 {
+    let is_plain = cx.metamethod(dialect(is_lua), value, crate::Metamethod::ToString).is_nil();
+    let text = is_plain.then(|| cx.raw_tostring(dialect(is_lua), value).ok()).flatten();
+    text.map_or(REFUSED, |text| Value::from(text).to_bits())
 }
 
 /// `object[key]`.
@@ -308,12 +198,13 @@ unsafe extern "C" fn binary(cx: Cx, lhs: Value, rhs: Value, op: u64, is_lua: u64
 
 /// A comparison, as a boolean value.
 unsafe extern "C" fn compare(cx: Cx, lhs: Value, rhs: Value, comparison: u64, is_lua: u64) -> u64 {
-    value_or_refusal(cx.compare(
-        dialect(is_lua),
-        std::mem::transmute::<u8, Comparison>(comparison as u8),
-        lhs,
-        rhs,
-    ))
+    let comparison = std::mem::transmute::<u8, Comparison>(comparison as u8);
+    let order = (comparison != Comparison::Equal).then(|| lhs.raw_compare(rhs)).flatten();
+    match (comparison, order) {
+        (Comparison::Less, Some(Some(order))) => Value::from(order.is_lt()).to_bits(),
+        (Comparison::LessOrEqual, Some(Some(order))) => Value::from(order.is_le()).to_bits(),
+        _ => value_or_refusal(cx.compare(dialect(is_lua), comparison, lhs, rhs)),
+    }
 }
 
 /// Joins the `count` strings and numbers at `first`.
@@ -335,7 +226,7 @@ extern "C" fn stringify(cx: Cx, value: Value, is_lua: u64) -> u64 {
         && cx.metamethod(dialect(is_lua), value, crate::Metamethod::ToString).is_nil()
     {
         true => value.to_bits(),
-        false => value_or_refusal(cx.tostring(dialect(is_lua), value)),
+        false => to_string(cx, value, is_lua),
     }
 }
 

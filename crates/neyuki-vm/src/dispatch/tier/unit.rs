@@ -7,8 +7,11 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use neyuki_gc::raw::{Liveness, Object};
 
+use super::super::execute::called_frame;
 use super::super::{Handler, Instr, Link, Pc, Position};
-use super::{Draft, NativeCode, Script, Trust, call_interpreted, enter_compiled, resume_compiled};
+use super::{
+    Draft, NativeCode, Overload, Script, Trust, call_interpreted, enter_compiled, resume_compiled,
+};
 use crate::{Closure, Cx, Proto};
 
 /// Safepoints before anything is compiled, so that short scripts pay nothing.
@@ -66,7 +69,7 @@ pub(super) struct Exit {
 /// Something that native code takes to be constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Assumption {
-    /// The constants of the function with this id, and that it has no traps.
+    /// The constants of the function with this id, and its traps.
     Script(u64),
     /// The content of a cell.
     Variable(Object),
@@ -82,6 +85,8 @@ pub(crate) struct Profile<'gc> {
     /// This does not keep the closure alive.
     pub(super) first_closure: Cell<Option<Closure<'gc>>>,
     pub(super) failures: RefCell<HashMap<(usize, Trust), u8>>,
+    /// By instruction.
+    pub overloads: RefCell<HashMap<usize, Overload<u64>>>,
     pub(super) is_pending: Cell<bool>,
     heat: Cell<u32>,
     withdrawals: Cell<u32>,
@@ -97,6 +102,7 @@ impl<'gc> Profile<'gc> {
             unit: Cell::new(None),
             first_closure: Cell::new(first_closure),
             failures: RefCell::default(),
+            overloads: RefCell::default(),
             is_pending: Cell::new(false),
             heat: Cell::new(0),
             withdrawals: Cell::new(0),
@@ -164,7 +170,7 @@ impl<'gc> Cx<'gc> {
         let profile = &proto.code().profile;
         if profile.is_pending.get()
             || profile.compilations.get() >= MAX_COMPILATIONS
-            || proto.has_traps()
+            || !Script(proto).is_compilable()
         {
             return;
         }
@@ -310,7 +316,14 @@ impl super::super::Cx {
         let is_call =
             |pc: &Pc| matches!(pc.form.get(), super::Form::OneFunction | super::Form::Closures);
         let callee = at.pc.filter(is_call).map(|pc| at.base.get(pc.a()));
-        for closure in [Some(at.base.function()), callee]
+        // Nor need a loop be that spends its time in native code.
+        let is_compiled =
+            at.base.function().as_closure().is_some_and(|it| it.proto().has_native_code());
+        let caller = is_compiled
+            .then(|| called_frame(at.base).caller())
+            .flatten()
+            .map(|(base, _)| base.function());
+        for closure in [Some(at.base.function()), callee, caller]
             .into_iter()
             .flatten()
             .filter_map(|it| it.as_closure())

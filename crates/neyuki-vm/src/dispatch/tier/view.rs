@@ -31,6 +31,8 @@ pub struct Feedback<'gc> {
     pub cases: Vec<Case<'gc>>,
     /// The one function that a call has reached.
     pub callee: Option<Script<'gc>>,
+    /// The first metamethod that an instruction which is no operator has called.
+    pub overload: Option<Overload<Script<'gc>>>,
     /// The one intrinsic that a call has reached.
     pub intrinsic: Option<Intrinsic>,
     /// Where a dictionary's field was last found, or how many spare fields a new table has.
@@ -43,6 +45,28 @@ pub struct Feedback<'gc> {
     pub is_watched: bool,
     /// Whether the operand of `#` has been a table.
     pub is_table: bool,
+}
+
+/// A metamethod that an instruction has found in the metatable of its first operand.
+#[derive(Clone, Copy, Debug)]
+pub struct Overload<F> {
+    /// Which one.
+    pub metamethod: crate::Metamethod,
+    /// The metatable's shape and the metamethod's slot, unless it was a dictionary.
+    pub place: Option<(TableShape, usize)>,
+    /// The function.
+    pub function: F,
+}
+
+/// What probes want of an instruction, or of a jump.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Watched {
+    /// Nothing.
+    No,
+    /// That the 64-bit counter at this address goes up.
+    Counted(u64),
+    /// That the interpreter runs it.
+    Stopped,
 }
 
 /// The kinds of values that an operand has held.
@@ -112,9 +136,19 @@ impl<'gc> Script<'gc> {
         Self(self.0.children()[index])
     }
 
-    /// Whether it has run, and nothing observes its instructions. The methods below need that.
+    /// Whether it has run, and no probe watches all its instructions. The methods below need that.
     pub fn is_compilable(self) -> bool {
-        self.0.0.code.get().is_some() && !self.0.has_traps()
+        self.0.0.code.get().is_some_and(|code| !code.is_hooked.get())
+    }
+
+    /// What probes want when control comes to instruction `index`.
+    pub fn watch_on_arrival(self, index: usize) -> Watched {
+        self.0.traps().get(index).map_or(Watched::No, |trap| trap.arrival.get())
+    }
+
+    /// What probes want of the jump at `index`. It is counted only if it is taken.
+    pub fn watch_on_jump(self, index: usize) -> Watched {
+        self.0.traps().get(index).map_or(Watched::No, |trap| trap.departure.get())
     }
 
     /// The link of the frames that instruction `index` calls, and the word that names it.
@@ -160,13 +194,16 @@ impl<'gc> Script<'gc> {
         };
         let (form, identity) = (pc.form.get(), pc.x.get());
         let is_store = matches!(op, Op::SetIndex { .. } | Op::SetGlobal { .. } | Op::SetEnv { .. });
+        let live = |id| cx.live_code.borrow().get(&id).copied().map(Self);
         Feedback {
             form,
             operands: [kinds(pc.note.get()), kinds(pc.note.get() >> Seen::RIGHT)],
             cases: self.entries(index).into_iter().map(Case::of).collect(),
-            callee: (form == Form::OneFunction)
-                .then(|| cx.live_code.borrow().get(&identity).copied().map(Self))
-                .flatten(),
+            callee: (form == Form::OneFunction).then(|| live(identity)).flatten(),
+            overload: self.0.code().profile.overloads.borrow().get(&index).and_then(|seen| {
+                let Overload { metamethod, place, function } = *seen;
+                Some(Overload { metamethod, place, function: live(function)? })
+            }),
             // SAFETY: in this form, `x` was made from an intrinsic.
             intrinsic: (form == Form::OneIntrinsic)
                 .then(|| unsafe { std::mem::transmute::<u8, Intrinsic>(identity as u8) }),
