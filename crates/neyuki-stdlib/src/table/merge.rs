@@ -10,6 +10,8 @@
 //! are, it ends, and with a permutation.
 
 use std::hint::select_unpredictable;
+use std::mem;
+use std::num::NonZeroU64;
 
 /// A sort in progress.
 pub struct MergeSort {
@@ -24,7 +26,21 @@ pub struct MergeSort {
 }
 
 /// Asks whether the item at the first index belongs strictly before the one at the second.
-pub type Question = Option<(u32, u32)>;
+/// The two differ, so a question or none fits one register.
+#[derive(Clone, Copy)]
+pub struct Question(NonZeroU64);
+
+impl Question {
+    #[inline(always)]
+    fn about(first: u32, second: u32) -> Option<Self> {
+        NonZeroU64::new(u64::from(second) << 32 | u64::from(first)).map(Self)
+    }
+
+    #[inline(always)]
+    pub fn indices(self) -> [usize; 2] {
+        [self.0.get() as u32 as usize, (self.0.get() >> 32) as usize]
+    }
+}
 
 /// A history of answers that favours neither run.
 const NO_STREAK: u8 = 0b0101_0101;
@@ -54,7 +70,7 @@ struct Pair {
 
 impl MergeSort {
     /// Starts to sort `count` items. The first question is about indices 1 and 0.
-    pub fn new(count: u32) -> (Self, Question) {
+    pub fn new(count: u32) -> (Self, Option<Question>) {
         // A length from 16 to 32 that makes the number of runs a power of two, or just under.
         let halvings = (count / 32).checked_ilog2().map_or(0, |bits| bits + 1);
         let mut sort = Self {
@@ -70,13 +86,14 @@ impl MergeSort {
     }
 
     /// The indices in sorted order, once there is no question left.
-    pub fn order(&self) -> &[u32] {
-        &self.order
+    pub fn take_order(&mut self) -> Vec<u32> {
+        (self.merged, self.run_ends) = Default::default();
+        mem::take(&mut self.order)
     }
 
     /// Takes the answer to the last question, and gives the next.
     #[inline(always)]
-    pub fn answer(&mut self, is_before: bool) -> Question {
+    pub fn answer(&mut self, is_before: bool) -> Option<Question> {
         match self.phase {
             Phase::Merge { history } => {
                 self.take_head(is_before);
@@ -101,16 +118,16 @@ impl MergeSort {
         }
     }
 
-    fn start_run(&mut self, start: usize) -> Question {
+    fn start_run(&mut self, start: usize) -> Option<Question> {
         if start + 1 < self.order.len() {
             self.phase = Phase::Scan { start, next: start + 1, descends: false };
-            return Some((self.order[start + 1], self.order[start]));
+            return Question::about(self.order[start + 1], self.order[start]);
         }
         self.run_ends.extend((start < self.order.len()).then_some(start + 1));
         self.start_merge(0)
     }
 
-    fn end_run(&mut self, end: usize) -> Question {
+    fn end_run(&mut self, end: usize) -> Option<Question> {
         if end == self.order.len() && self.run_ends.is_empty() {
             return None;
         }
@@ -119,11 +136,17 @@ impl MergeSort {
     }
 
     #[inline]
-    fn scan(&mut self, start: usize, next: usize, descends: bool, is_before: bool) -> Question {
+    fn scan(
+        &mut self,
+        start: usize,
+        next: usize,
+        descends: bool,
+        is_before: bool,
+    ) -> Option<Question> {
         let end = next + usize::from(is_before == descends);
         if end > next && end < self.order.len() {
             self.phase = Phase::Scan { start, next: end, descends };
-            return Some((self.order[end], self.order[next]));
+            return Question::about(self.order[end], self.order[next]);
         }
         if descends {
             self.order[start..end].reverse();
@@ -137,19 +160,18 @@ impl MergeSort {
     }
 
     #[inline(always)]
-    fn insert(&mut self, start: usize, next: usize, low: usize, high: usize) -> Question {
+    fn insert(&mut self, start: usize, next: usize, low: usize, high: usize) -> Option<Question> {
         if low == high {
             return self.place(start, next, low);
         }
         self.phase = Phase::Insert { start, next, low, high };
-        Some((self.order[next], self.order[low.midpoint(high)]))
+        Question::about(self.order[next], self.order[low.midpoint(high)])
     }
 
     /// Moves the item at `next` to `place` in the run from `start`.
-    fn place(&mut self, start: usize, next: usize, place: usize) -> Question {
+    fn place(&mut self, start: usize, next: usize, place: usize) -> Option<Question> {
         let (item, end) = (self.order[next], next + 1);
-        self.order.copy_within(place..next, place + 1);
-        self.order[place] = item;
+        self.order[place..end].iter_mut().fold(item, |carried, slot| mem::replace(slot, carried));
         if end == self.order.len() || end - start == self.shortest_run {
             return self.end_run(end);
         }
@@ -165,16 +187,16 @@ impl MergeSort {
     }
 
     #[inline(always)]
-    fn merge(&mut self, history: u8) -> Question {
+    fn merge(&mut self, history: u8) -> Option<Question> {
         let Pair { left, middle, right, end, .. } = self.pair;
         if left == middle || right == end {
             return self.end_merge();
         }
         self.phase = Phase::Merge { history };
-        Some((self.order[right], self.order[left]))
+        Question::about(self.order[right], self.order[left])
     }
 
-    fn start_gallop(&mut self, is_right: bool) -> Question {
+    fn start_gallop(&mut self, is_right: bool) -> Option<Question> {
         let Pair { left, middle, right, end, .. } = self.pair;
         if left == middle || right == end {
             return self.end_merge();
@@ -183,7 +205,7 @@ impl MergeSort {
     }
 
     /// Asks about an item some way into the winning run, unless that has come to `bound`.
-    fn gallop(&mut self, is_right: bool, bound: usize, stride: usize) -> Question {
+    fn gallop(&mut self, is_right: bool, bound: usize, stride: usize) -> Option<Question> {
         let Pair { left, middle, right, end, .. } = self.pair;
         if bound == if is_right { right } else { left } {
             if bound < if is_right { end } else { middle } {
@@ -193,17 +215,27 @@ impl MergeSort {
         }
         self.phase = Phase::Gallop { is_right, bound, stride };
         let probe = self.order[self.probe(is_right, bound, stride)];
-        Some(if is_right { (probe, self.order[left]) } else { (self.order[right], probe) })
+        if is_right {
+            Question::about(probe, self.order[left])
+        } else {
+            Question::about(self.order[right], probe)
+        }
     }
 
     /// Goes on with a gallop, given whether the item that it asked about has won.
-    fn leap(&mut self, is_right: bool, bound: usize, stride: usize, has_won: bool) -> Question {
+    fn leap(
+        &mut self,
+        is_right: bool,
+        bound: usize,
+        stride: usize,
+        has_won: bool,
+    ) -> Option<Question> {
         let probe = self.probe(is_right, bound, stride);
         if !has_won {
             return self.gallop(is_right, probe, stride);
         }
         let head = if is_right { &mut self.pair.right } else { &mut self.pair.left };
-        self.merged.extend_from_slice(&self.order[std::mem::replace(head, probe + 1)..=probe]);
+        self.merged.extend_from_slice(&self.order[mem::replace(head, probe + 1)..=probe]);
         self.gallop(is_right, bound, stride.saturating_mul(2))
     }
 
@@ -213,7 +245,7 @@ impl MergeSort {
         head.saturating_add(stride).min(head.midpoint(bound))
     }
 
-    fn end_merge(&mut self) -> Question {
+    fn end_merge(&mut self) -> Option<Question> {
         let Pair { index, left, middle, right, end } = self.pair;
         self.merged.extend_from_slice(&self.order[left..middle]);
         self.merged.extend_from_slice(&self.order[right..end]);
@@ -221,7 +253,7 @@ impl MergeSort {
     }
 
     /// Starts on the runs `pair` and `pair + 1`, or else on the next pass.
-    fn start_merge(&mut self, pair: usize) -> Question {
+    fn start_merge(&mut self, pair: usize) -> Option<Question> {
         let left = self.merged.len();
         if let Some(&[middle, end]) = self.run_ends.get(pair..pair + 2) {
             self.merged.reserve_exact(self.order.len() - left);
@@ -231,7 +263,7 @@ impl MergeSort {
             return None;
         }
         self.merged.extend_from_slice(&self.order[left..]);
-        std::mem::swap(&mut self.order, &mut self.merged);
+        mem::swap(&mut self.order, &mut self.merged);
         self.merged.clear();
         self.run_ends = self.run_ends.chunks(2).map(|runs| runs[runs.len() - 1]).collect();
         self.start_merge(0)
@@ -240,15 +272,15 @@ impl MergeSort {
 
 #[cfg(test)]
 mod tests {
-    use super::MergeSort;
+    use super::{MergeSort, Question};
 
     /// The order that the sort finds, and how many questions it asked.
     fn sort(count: usize, mut is_before: impl FnMut(usize, usize) -> bool) -> (Vec<u32>, usize) {
         let ((mut sort, mut question), mut asked) = (MergeSort::new(count as u32), 0);
-        while let Some((a, b)) = question {
-            (question, asked) = (sort.answer(is_before(a as usize, b as usize)), asked + 1);
+        while let Some([a, b]) = question.map(Question::indices) {
+            (question, asked) = (sort.answer(is_before(a, b)), asked + 1);
         }
-        (sort.order().to_vec(), asked)
+        (sort.take_order(), asked)
     }
 
     fn scrambled(count: usize, modulus: u64) -> Vec<u64> {

@@ -134,26 +134,28 @@ struct Sorting<'gc> {
     #[trace(skip)]
     sort: MergeSort,
     #[trace(skip)]
-    question: Question,
+    question: Option<Question>,
     asked: usize,
 }
 
 impl<'gc> Sorting<'gc> {
     #[inline(always)]
     fn operands(&self) -> Option<[Value<'gc>; 2]> {
-        self.question.map(|(a, b)| [self.items[a as usize], self.items[b as usize]])
+        let [a, b] = self.question?.indices();
+        Some([self.items[a], self.items[b]])
     }
 
-    fn sorted(&self) -> Vec<Value<'gc>> {
-        self.sort.order().iter().map(|index| self.items[*index as usize]).collect()
+    fn arranged(&self, order: &[u32]) -> Vec<Value<'gc>> {
+        order.iter().map(|index| self.items[*index as usize]).collect()
     }
 
     /// Lua notices a comparator that says yes to everything. Here such a one reverses the list, so
     /// in that case it is asked whether the old first item also belongs before the old last.
     #[cold]
-    fn finish(&self, cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
-        let (sorted, count) = (self.sorted(), self.items.len());
-        let was_reversed = self.asked + 1 == count && self.sort.order()[0] as usize + 1 == count;
+    fn finish(&mut self, cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
+        let order = self.sort.take_order();
+        let (sorted, count) = (self.arranged(&order), order.len());
+        let was_reversed = self.asked + 1 == count && order[0] as usize + 1 == count;
         if args.dialect().is_lua() && was_reversed && count > 3 {
             return Ok(cx.call_then(args.at(1), &[sorted[count - 1], sorted[0]], Recheck(sorted)));
         }
@@ -189,7 +191,8 @@ impl<'gc> Job<'gc> for Sorting<'gc> {
         }
         self.asked += 1;
         let Some([a, b]) = self.operands() else {
-            return store(cx, args, self.sorted()).map(Progress::Done);
+            let order = self.sort.take_order();
+            return store(cx, args, self.arranged(&order)).map(Progress::Done);
         };
         match cx.compare(args.dialect(), Comparison::Less, a, b) {
             Err(_) if !args.dialect().is_lua() => {
