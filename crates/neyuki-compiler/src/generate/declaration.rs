@@ -13,7 +13,11 @@ impl<'a> Generator<'a, '_> {
     pub(super) fn local(&mut self, declaration: &Declaration<'a>) {
         let Declaration { names, values } = *declaration;
         let names_end = names.last().map_or(self.cursor, |declared| last(declared.name.span));
-        self.cursor = names_end;
+        self.cursor = match self.bare_locals {
+            // Lua sets such variables to nil with the instruction that did so for those before.
+            Some((end, at)) if values.is_empty() && end == self.pc() && !self.is_jumped_to() => at,
+            _ => names_end,
+        };
         if let ([only], [] | [_]) = (names, values) {
             let value = match values {
                 [expr] => self.expression(expr),
@@ -26,6 +30,7 @@ impl<'a> Generator<'a, '_> {
                 self.initialize(&declared.name, Value::Register(Reg(register)));
             }
         }
+        self.bare_locals = values.is_empty().then_some((self.pc(), self.cursor));
         for closed in names.iter().filter(|declared| declared.attribute == Attribute::Close) {
             self.mark_to_close(&closed.name);
         }

@@ -83,13 +83,19 @@ impl Generator<'_, '_> {
 
     /// Makes sure that control passes an instruction on the cursor's line here.
     pub(super) fn report_line(&mut self) {
-        let line = self.line(self.cursor);
-        let is_on_line = self.sites.last().is_some_and(|site| site.line == line);
+        let is_on_line = self.has_emitted_on_cursor_line();
         if self.is_reachable() && !(is_on_line && self.arriving.is_empty()) {
             let (dst, src) = (self.top(), Src::Const(self.pool.unlisted(Literal::Nil)));
             self.frame.cover(dst, 1);
             self.emit(Op::Move { dst, src });
         }
+    }
+
+    /// Whether the latest instruction is on the cursor's line.
+    #[inline]
+    pub(super) fn has_emitted_on_cursor_line(&mut self) -> bool {
+        let line = self.line(self.cursor);
+        self.sites.last().is_some_and(|site| site.line == line)
     }
 
     /// Whether the later `offset` is on the cursor's line.

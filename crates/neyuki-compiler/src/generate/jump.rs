@@ -92,9 +92,12 @@ impl Generator<'_, '_> {
 
     /// Whether control can get to the next instruction.
     pub(super) fn is_reachable(&self) -> bool {
-        !self.arriving.is_empty()
-            || self.last_label == self.code.len()
-            || self.code.last().is_some_and(Op::falls_through)
+        self.is_jumped_to() || self.code.last().is_some_and(Op::falls_through)
+    }
+
+    /// Whether a jump may lead to the next instruction.
+    pub(super) fn is_jumped_to(&self) -> bool {
+        !self.arriving.is_empty() || self.last_label == self.code.len()
     }
 
     /// Fixes the jumps that lead to the instruction about to be emitted.

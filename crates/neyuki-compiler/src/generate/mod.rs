@@ -49,7 +49,7 @@ use self::frame::Frame;
 use self::jump::Jumps;
 use self::pool::{Pool, SharedWord};
 use crate::Options;
-use crate::bytecode::{Function, Op, Reg, Site};
+use crate::bytecode::{Function, Op, Reg, Site, Target};
 
 /// Compiles a chunk that has no syntax errors.
 pub(crate) fn generate(chunk: &Chunk<'_>, options: Options) -> Result<Function, (Message, Span)> {
@@ -94,6 +94,8 @@ struct Generator<'a, 's> {
     arriving: Jumps,
     /// The latest place that a backward jump may lead to.
     last_label: usize,
+    /// Where the code of the latest declaration ends, and its cursor, if it has no values.
+    bare_locals: Option<(Target, u32)>,
     loops: Vec<Loop>,
     labels: HashMap<LabelId, LabelState>,
 }
@@ -155,6 +157,7 @@ impl<'a, 's> Generator<'a, 's> {
             unplaced: 0,
             arriving: Jumps::NONE,
             last_label: 0,
+            bare_locals: None,
             loops: Vec::new(),
             labels: HashMap::default(),
         })

@@ -118,6 +118,8 @@ impl<'a> Generator<'a, '_> {
             unreachable!("a call compiles to a call");
         };
         self.emit_at(Op::TailCall { func, args }, at);
+        // Lua leaves from the call's own line, whatever it calls.
+        self.cursor = at;
         Op::Return { first: func, count: Count::Open }
     }
 }

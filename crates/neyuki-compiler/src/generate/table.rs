@@ -81,6 +81,10 @@ impl<'a> Generator<'a, '_> {
         for field in &fields[..keys.count] {
             self.cursor = field.value.span.start;
             self.push_expression(&field.value);
+            // Lua stores each field where its value ends.
+            if !self.has_emitted_on_cursor_line() {
+                self.report_line();
+            }
         }
         self.free_from(first);
         (self.new_record(first, &keys), keys.count)

@@ -33,3 +33,16 @@ while x < 2 do
   if x == 5 then break end x = x + 0
 end
 return]])
+
+check("1 3 4 5 6 7", [[
+local a
+local b, c
+local t = {
+  inner = {
+    x = a,
+  },
+  y = b }]])
+
+check("1 2 1", [[
+return select(
+  1)]])
