@@ -11,7 +11,7 @@ use super::tier::{Assumption, Profile};
 use super::traps::Trap;
 use super::{Base, Cx, Form, Goto, Instr, Link, Pc, Proto, fusion, handlers, select};
 
-/// A function with this many instructions is likely to be a data file, which runs once.
+/// A function with this many instructions is likely to be a big chunk, which runs once.
 const LONG_FUNCTION: usize = 1 << 12;
 
 pub(crate) struct Code<'gc> {
@@ -160,7 +160,7 @@ impl Proto {
     }
 }
 
-/// The instructions that a constructor of constants compiles to.
+/// The instructions that fill tables with constants and functions.
 fn builds_data(op: &Op) -> bool {
     matches!(
         op,
@@ -169,6 +169,8 @@ fn builds_data(op: &Op) -> bool {
             | Op::NewArray { .. }
             | Op::InitIndex { .. }
             | Op::InitList { .. }
+            | Op::SetIndex { .. }
+            | Op::Closure { .. }
     )
 }
 

@@ -119,7 +119,9 @@ pub(super) unsafe fn run_once(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
                 pc.a.set(dst.0);
                 return Goto::result(cx, pc, base, at.get(src));
             }
-            Op::NewRecord { dst, .. } | Op::NewArray { dst, .. } => pc.a.set(dst.0),
+            Op::NewRecord { dst, .. } | Op::NewArray { dst, .. } | Op::Closure { dst, .. } => {
+                pc.a.set(dst.0)
+            }
             _ => {}
         }
         execute(cx, pc, base)
