@@ -18,6 +18,10 @@ pub const MAX_VALUES: usize = 1_000_000;
 /// A prime, so that sampling at the checks does not fall in step with a program's loops.
 const STEPS_BETWEEN_CHECKS: u64 = 2003;
 
+/// The steps that a native may take past the end of the countdown, which stays at its end for as
+/// long as a collection is due.
+const OVERDRAFT: i32 = 64;
+
 pub(crate) struct Limits {
     /// What is left besides the steps in the countdown.
     fuel: Cell<Option<u64>>,
@@ -75,7 +79,11 @@ impl<'gc> Cx<'gc> {
     #[inline(always)]
     pub fn charge(self, steps: usize) -> Result<'gc, ()> {
         self.spend(steps);
-        if self.collector.countdown.get() >= 0 { Ok(()) } else { self.check_inside_native() }
+        if self.collector.countdown.get() >= -OVERDRAFT {
+            Ok(())
+        } else {
+            self.check_inside_native()
+        }
     }
 
     #[cold]
@@ -83,6 +91,10 @@ impl<'gc> Cx<'gc> {
         self.check_limits()?;
         if !self.collector.has_room_for(0) || self.collector.is_exhausted() {
             return Err(Fault::out_of_memory());
+        }
+        // No collection happens here, so one that is due must not be put off with the refill.
+        if self.collector.is_step_due() && self.is_collector_running() {
+            self.collector.request_safepoint();
         }
         Ok(())
     }
