@@ -6,7 +6,7 @@ use super::jump::{Jumps, UNKNOWN};
 use super::operator::{is_comparison, relation};
 use super::place::Place;
 use super::value::Value;
-use super::{Generator, last};
+use super::{Generator, UNDECIDED, last};
 use crate::bytecode::{Op, Reg, Test};
 
 /// When to jump on a value, and what to do with the value then.
@@ -18,11 +18,13 @@ pub(super) struct Branch {
     pub result: Option<Reg>,
     /// The offset at which Lua 5.4 would emit the test.
     pub at: u32,
+    /// Whether Lua reads the value where it ends, as it does after `and`, `or` or a bracket.
+    pub reads_early: bool,
 }
 
 impl Branch {
     pub fn on(when: bool, at: u32) -> Self {
-        Self { when, result: None, at }
+        Self { when, result: None, at, reads_early: false }
     }
 }
 
@@ -33,9 +35,10 @@ impl<'a> Generator<'a, '_> {
         let mut exits = Jumps::NONE;
         let mut operand = &chain.first;
         self.frame.cover(dst, 1);
-        for link in chain.links {
+        for (index, link) in chain.links.iter().enumerate() {
             let when = link.operator == BinaryOperator::Or;
-            let branch = Branch { when, result: Some(dst), at: link.operator_at };
+            let branch =
+                Branch { when, result: Some(dst), at: link.operator_at, reads_early: index > 0 };
             let jumps = match link.operator {
                 BinaryOperator::Coalesce => self.branch_on_value(operand, Test::Nil, branch),
                 _ => self.branch(operand, branch),
@@ -50,10 +53,12 @@ impl<'a> Generator<'a, '_> {
     pub(super) fn branch(&mut self, expr: &Expr<'a>, branch: Branch) -> Jumps {
         let needs_value = branch.result.is_some();
         match expr.kind {
-            ExprKind::Parenthesized(inner) => self.branch(inner, branch),
+            ExprKind::Parenthesized(inner) => {
+                self.branch(inner, Branch { reads_early: true, ..branch })
+            }
             ExprKind::Nil | ExprKind::Boolean(_) => self.branch_on_keyword(expr, branch),
             ExprKind::Unary(UnaryOperator::Not, operand) if !needs_value => {
-                self.branch(operand, Branch { when: !branch.when, ..branch })
+                self.branch(operand, Branch { when: !branch.when, reads_early: true, ..branch })
             }
             ExprKind::Binary(chain) => match chain.links {
                 [Link { operator: BinaryOperator::And | BinaryOperator::Or, .. }, ..] => {
@@ -88,13 +93,15 @@ impl<'a> Generator<'a, '_> {
         let result = branch.result.filter(|_| decisive == branch.when);
         let mut decided = Jumps::NONE;
         let mut operand = &chain.first;
-        for link in chain.links {
-            let jumps =
-                self.branch(operand, Branch { when: decisive, result, at: link.operator_at });
+        for (index, link) in chain.links.iter().enumerate() {
+            let jumps = self.branch(
+                operand,
+                Branch { when: decisive, result, at: link.operator_at, reads_early: index > 0 },
+            );
             decided = self.join(decided, jumps);
             operand = &link.operand;
         }
-        let jumps = self.branch(operand, branch);
+        let jumps = self.branch(operand, Branch { reads_early: true, ..branch });
         if decisive == branch.when {
             return self.join(decided, jumps);
         }
@@ -121,7 +128,13 @@ impl<'a> Generator<'a, '_> {
     }
 
     fn branch_on_value(&mut self, expr: &Expr<'a>, test: Test, branch: Branch) -> Jumps {
-        let value = self.expression(expr);
+        let value = match self.expression(expr) {
+            Value::Loaded(op, at) if branch.reads_early => Value::Computed(op, self.near(at)),
+            Value::Upvalue(upvalue) if branch.reads_early => {
+                Value::Computed(Op::GetUpvalue { dst: UNDECIDED, upvalue }, self.cursor)
+            }
+            value => value,
+        };
         self.cursor = branch.at;
         match branch.result {
             Some(dst) if dst == self.top() => {

@@ -28,13 +28,17 @@ impl Generator<'_, '_> {
     }
 
     /// Emits `op` on the cursor's line, in the column of the earlier `offset` if that is on it.
+    #[inline]
     pub(super) fn emit_near(&mut self, op: Op, offset: u32) {
-        let mut position = self.position(self.cursor);
+        let offset = self.near(offset);
+        self.emit_at(op, offset);
+    }
+
+    /// The earlier `offset` if that is on the cursor's line, and otherwise the cursor.
+    #[inline]
+    pub(super) fn near(&mut self, offset: u32) -> u32 {
         let distance = self.cursor.saturating_sub(offset);
-        if distance < position.column {
-            position.column -= distance;
-        }
-        self.emit_with(op, position);
+        self.cursor - if distance < self.position(self.cursor).column { distance } else { 0 }
     }
 
     /// Emits `op` with the position of the instruction that will follow it.

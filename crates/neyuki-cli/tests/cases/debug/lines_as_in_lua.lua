@@ -46,3 +46,10 @@ local t = {
 check("1 2 1", [[
 return select(
   1)]])
+
+check("1 2 3 4 5", [[
+local node, tag = { {} }, 1
+if tag ~= 2
+  and node[1]
+  and node[1].tag then end
+return]])
