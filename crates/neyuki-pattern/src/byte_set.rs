@@ -1,25 +1,28 @@
-use std::array;
+use std::num::NonZero;
 use std::ops::{BitAnd, BitOr, Not};
 
 /// A set of bytes, in the form that is cheap to combine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct ByteSet([u64; 4]);
+pub(crate) struct ByteSet(u128, u128);
 
 impl ByteSet {
-    pub(crate) const EMPTY: Self = Self([0; 4]);
-    pub(crate) const ALL: Self = Self([u64::MAX; 4]);
+    pub(crate) const EMPTY: Self = Self(0, 0);
+    pub(crate) const ALL: Self = Self(u128::MAX, u128::MAX);
 
+    #[inline]
     pub(crate) fn single(byte: u8) -> Self {
         Self::range(byte, byte)
     }
 
     /// The bytes from `low` to `high`, both included.
+    #[inline(always)]
     pub(crate) fn range(low: u8, high: u8) -> Self {
         Self::starting_at(low.into()) & !Self::starting_at(u32::from(high) + 1)
     }
 
+    #[inline(always)]
     fn starting_at(low: u32) -> Self {
-        Self([0, 64, 128, 192].map(|base| u64::MAX.unbounded_shl(low.saturating_sub(base))))
+        Self(u128::MAX.unbounded_shl(low), u128::MAX.unbounded_shl(low.saturating_sub(128)))
     }
 
     /// What `%` and `letter` stand for, if that is a class of the C locale.
@@ -45,14 +48,14 @@ impl ByteSet {
     }
 
     pub(crate) fn len(self) -> u32 {
-        self.0.into_iter().map(u64::count_ones).sum()
+        self.0.count_ones() + self.1.count_ones()
     }
 
     /// The members, in ascending order.
     pub(crate) fn members(mut self) -> impl Iterator<Item = u8> {
         std::iter::from_fn(move || {
-            let (index, word) = self.0.iter_mut().enumerate().find(|(_, word)| **word != 0)?;
-            let member = index as u32 * 64 + word.trailing_zeros();
+            let (base, word) = if self.0 != 0 { (0, &mut self.0) } else { (128, &mut self.1) };
+            let member = base + NonZero::new(*word)?.trailing_zeros();
             *word &= *word - 1;
             Some(member as u8)
         })
@@ -62,14 +65,16 @@ impl ByteSet {
 impl BitOr for ByteSet {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
-        Self(array::from_fn(|index| self.0[index] | other.0[index]))
+        Self(self.0 | other.0, self.1 | other.1)
     }
 }
 
 impl BitAnd for ByteSet {
     type Output = Self;
 
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         !(!self | !other)
     }
@@ -78,7 +83,8 @@ impl BitAnd for ByteSet {
 impl Not for ByteSet {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
-        Self(self.0.map(|word| !word))
+        Self(!self.0, !self.1)
     }
 }

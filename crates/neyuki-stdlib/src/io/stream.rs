@@ -91,7 +91,7 @@ impl Stream {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         let buffering = self.prepare_to_write(bytes.len())?;
         if bytes.len() >= BLOCK || buffering == Buffering::Unbuffered {

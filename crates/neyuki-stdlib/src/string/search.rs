@@ -157,18 +157,32 @@ fn find_text(cx: Cx, subject: &[u8], text: &[u8], from: usize) -> Option<Range<u
     let rest = subject.get(from..)?;
     let offset = match *text {
         [] => Some(0),
-        [byte] => memchr(byte, rest),
+        [byte] => find_byte(rest, byte),
         _ => find_longer_text(rest, text),
     };
     cx.spend((offset.unwrap_or(rest.len()) + text.len()) / 64);
     offset.map(|offset| from + offset..from + offset + text.len())
 }
 
+/// A separator is mostly a few bytes away, where arithmetic on one word beats a call.
+#[inline(always)]
+fn find_byte(subject: &[u8], byte: u8) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let Some((word, rest)) = subject.split_first_chunk() else {
+        return subject.iter().position(|found| *found == byte);
+    };
+    let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+    match differences.wrapping_sub(ONES) & !differences & ONES << 7 {
+        0 => Some(word.len() + memchr(byte, rest)?),
+        zero_bytes => Some(zero_bytes.trailing_zeros() as usize / 8),
+    }
+}
+
 /// The first few places with the right first byte often hold the match, and need no searcher set up.
 fn find_longer_text(subject: &[u8], text: &[u8]) -> Option<usize> {
     let mut at = 0;
     for _ in 0..CANDIDATES {
-        at += memchr(text[0], &subject[at..])?;
+        at += find_byte(&subject[at..], text[0])?;
         let candidate = subject[at..].get(..text.len())?;
         if candidate.last() == text.last() && candidate == text {
             return Some(at);
