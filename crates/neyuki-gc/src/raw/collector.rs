@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::ptr::{self, NonNull};
 
-use super::block::{CLASS_COUNT, MAX_SMALL_SIZE, SizeClass};
+use super::block::{Block, CLASS_COUNT, MAX_SMALL_SIZE, SizeClass};
 use super::boxed::{self, Boxed};
 use super::cycle::Pacing;
 use super::header::{BOXED, LARGE};
@@ -241,6 +241,25 @@ impl Collector {
             // SAFETY: passed on to the caller.
             unsafe { self.tracer.borrow_mut().keep_blob(blob, size) };
         }
+    }
+
+    /// Keeps an old object that the last major cycle may have found dead.
+    ///
+    /// # Safety
+    /// `object` is small and holds no pointers, and [`forget_more`](super::Client::forget_more) has
+    /// not finished.
+    #[cold]
+    pub unsafe fn revive_leaf(&self, object: Object) {
+        if self.is_unmarked(object) {
+            object.header().paint(self.epoch.get());
+            // SAFETY: the cell's block has not been swept.
+            unsafe { Block::keep(object.cast(), true) };
+        }
+    }
+
+    /// Whether a major cycle is in progress.
+    pub fn is_marking(&self) -> bool {
+        self.tracer.borrow().is_marking
     }
 
     /// Has `object` handed to [`take_finalizable`](Self::take_finalizable) once it is unreachable.

@@ -29,6 +29,12 @@ pub unsafe trait Client {
 
     /// Lets the runtime drop dead objects from its caches before they are freed.
     fn forget_dead(&self, _liveness: Liveness) {}
+
+    /// After a major cycle, drops some more dead objects from a cache that is too big for one step,
+    /// and tells whether that is done. Until it is, no small cell is reused.
+    fn forget_more(&self, _liveness: Liveness) -> bool {
+        true
+    }
 }
 
 /// How much a step collects.
@@ -48,7 +54,7 @@ const NURSERY_BYTES_PER_WORD_SCANNED: usize = 16;
 const MIN_MAJOR_GROWTH: usize = 2 << 20;
 /// Garbage that is already old is found after this many heaps' worth of young allocation.
 const MAJOR_AFTER_HEAPS: usize = 64;
-const MIN_SLICE_WORDS: usize = 256 << 10;
+const MIN_SLICE_WORDS: usize = 96 << 10;
 const STRESS_SLICE_WORDS: usize = 512;
 const SWEEP_BLOCKS_PER_STEP: usize = 1024;
 /// The cost of reaching an object, in words scanned.
@@ -129,6 +135,7 @@ impl Collector {
         let is_stressed = self.pacing.is_stressed.get();
         let is_due = effort != Effort::Paced || is_stressed || self.is_major_due();
         if is_due && !tracer.is_marking {
+            self.allow_sweeping(client, usize::MAX);
             self.start_major(tracer, effort == Effort::Full);
         }
         let slice = match effort {
@@ -140,6 +147,7 @@ impl Collector {
         if is_stressed {
             self.check_heap(client);
         }
+        self.allow_sweeping(client, if effort == Effort::Full { usize::MAX } else { 1 });
         self.sweep(if effort == Effort::Full { usize::MAX } else { SWEEP_BLOCKS_PER_STEP });
         if effort == Effort::Full {
             self.space.borrow_mut().chunks.recover();
@@ -166,6 +174,14 @@ impl Collector {
             scan(client, &mut surveyor, object);
             let values = surveyor.waiting.remove(&object).unwrap_or_default();
             values.into_iter().for_each(|value| surveyor.mark(value));
+        }
+    }
+
+    /// Gives the client up to `rounds` chances to forget what the last major cycle found dead.
+    fn allow_sweeping(&self, client: &impl Client, rounds: usize) {
+        let liveness = Liveness { epoch: self.epoch.get(), is_major: true };
+        if self.space.borrow().is_held && (0..rounds).any(|_| client.forget_more(liveness)) {
+            self.space.borrow_mut().is_held = false;
         }
     }
 
@@ -217,9 +233,9 @@ impl Collector {
         drain(client, tracer, 0);
         if tracer.is_marking {
             // Marking must outrun promotion, or the cycle would never end.
-            drain(client, tracer, slice.saturating_add(tracer.work * 4));
+            drain(client, tracer, slice.saturating_add(tracer.work * 3));
         }
-        let is_major = tracer.is_marking && tracer.grey.is_empty();
+        let is_major = tracer.is_marking && tracer.grey.is_empty() && tracer.unfinished.is_empty();
         if is_major {
             self.resolve_weak_references(client, tracer);
         }
@@ -317,12 +333,16 @@ impl Collector {
 /// Scans every promoted object, and grey ones until the step's work reaches `budget`.
 fn drain(client: &impl Client, tracer: &mut Tracer, budget: usize) {
     loop {
-        let next = match tracer.promoted.pop() {
-            None if tracer.work < budget => tracer.grey.pop(),
-            promoted => promoted,
+        let (object, progress) = match tracer.promoted.pop() {
+            Some(promoted) => (promoted, None),
+            None if tracer.work >= budget => return,
+            None if let Some(grey) = tracer.grey.pop() => (grey, Some(0)),
+            None if let Some((big, done)) = tracer.unfinished.pop() => (big, Some(done)),
+            None => return,
         };
-        let Some(object) = next else { return };
+        tracer.progress = progress;
         scan(client, tracer, object);
+        tracer.progress = None;
         if !tracer.waiting.is_empty()
             && let Some(values) = tracer.waiting.remove(&object)
         {

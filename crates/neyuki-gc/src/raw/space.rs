@@ -18,6 +18,8 @@ pub(crate) struct Space {
     nursery: Vec<Block>,
     full: Vec<Block>,
     unswept: Vec<Block>,
+    /// Whether the dead cells of the unswept blocks may still be looked at.
+    pub is_held: bool,
     pub chunks: Chunks,
     /// The size of the old cells, dead ones in unswept blocks included.
     pub old_bytes: usize,
@@ -68,6 +70,7 @@ impl Space {
 
     /// Queues every block for sweeping. Follows `finish_minor`.
     pub fn finish_major(&mut self) {
+        self.is_held = true;
         self.unswept.append(&mut self.full);
         for class in &mut self.classes {
             self.unswept.append(&mut class.available);
@@ -75,7 +78,7 @@ impl Space {
     }
 
     pub fn sweep(&mut self, most: usize) {
-        for _ in 0..most {
+        for _ in 0..if self.is_held { 0 } else { most } {
             let Some(block) = self.unswept.pop() else { break };
             block.sweep();
             self.file(block);

@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use foldhash::{HashMap, HashSet};
@@ -21,7 +22,11 @@ pub struct Tracer {
     pub(crate) promoted: Vec<Object>,
     /// Old objects that the major cycle must scan.
     pub(crate) grey: Vec<Object>,
+    /// Big objects that it has begun to scan, and how far it has come.
+    pub(crate) unfinished: Vec<(Object, usize)>,
     pub(crate) current: Option<Object>,
+    /// How far the current object has been scanned, if the rest may wait.
+    pub(crate) progress: Option<usize>,
     /// The objects with weak references that the major cycle has scanned.
     pub(crate) weak_holders: HashSet<Object>,
     /// Ephemeron values, by the key that they wait for.
@@ -43,6 +48,9 @@ pub enum Reach {
 }
 
 impl Tracer {
+    /// The most slots of an object that are sure to be scanned in one go.
+    pub const PORTION: usize = 1 << 12;
+
     pub(crate) fn new(epoch: u8) -> Self {
         Self {
             epoch,
@@ -51,7 +59,9 @@ impl Tracer {
             is_exhaustive: false,
             promoted: Vec::new(),
             grey: Vec::new(),
+            unfinished: Vec::new(),
             current: None,
+            progress: None,
             weak_holders: HashSet::default(),
             waiting: HashMap::default(),
             work: 0,
@@ -120,7 +130,6 @@ impl Tracer {
     /// `blob` was allocated with `size` bytes and has not been freed.
     #[inline(always)]
     pub unsafe fn keep_blob(&mut self, blob: NonNull<u8>, size: usize) {
-        self.work += size / 8;
         let is_large = size > MAX_SMALL_SIZE;
         // SAFETY: the size tells which sort of cell the blob is.
         unsafe {
@@ -187,7 +196,24 @@ impl Tracer {
         self.is_exhaustive
     }
 
-    /// Counts `words` of scanning outside blobs towards the step's budget.
+    /// The stretch of the current object's `slots` to scan now, which is charged. If that is not
+    /// all, the object is scanned again for the next; should its values move from slot to slot
+    /// meanwhile, it must be [remembered](super::Collector::remember).
+    #[inline(always)]
+    pub fn portion(&mut self, slots: usize) -> Range<usize> {
+        let portion = match (self.progress, self.current) {
+            (Some(done), Some(object)) if slots > Self::PORTION => {
+                let (start, end) = (done.min(slots), slots.min(done + Self::PORTION));
+                self.unfinished.extend((end < slots).then_some((object, end)));
+                start..end
+            }
+            _ => 0..slots,
+        };
+        self.charge(portion.len());
+        portion
+    }
+
+    /// Counts `words` of scanning towards the step's budget.
     #[inline]
     pub fn charge(&mut self, words: usize) {
         self.work += words;

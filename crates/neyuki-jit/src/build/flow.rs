@@ -1,6 +1,6 @@
 //! The shape of one function's bytecode: its blocks, its loops, and which registers matter where.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use foldhash::HashMap;
 use neyuki_compiler::bytecode::{Function, Op, Reg};
@@ -41,6 +41,8 @@ pub struct Flow {
     rank: Vec<usize>,
     /// For each loop's header, the registers that the loop assigns.
     loops: HashMap<usize, Registers>,
+    /// The instructions that each backward edge spans.
+    spans: Vec<RangeInclusive<usize>>,
     /// For the header of each loop that has one way in and contains no other, its blocks in order.
     innermost_loops: HashMap<usize, Vec<Range<usize>>>,
     /// For each instruction, the registers that it, a later one or a debugger may read.
@@ -63,6 +65,7 @@ impl Flow {
             blocks,
             rank,
             loops: HashMap::default(),
+            spans: Vec::new(),
             innermost_loops: HashMap::default(),
             live: liveness(function),
             has_calls,
@@ -75,6 +78,7 @@ impl Flow {
                     (Op::IterCall { .. }, Some(body)) => body.0 as usize..=header + 1,
                     _ => header.min(source)..=header.max(source),
                 };
+                flow.spans.push(span.clone());
                 let assigned = flow.loops.entry(header).or_default();
                 *assigned =
                     span.fold(*assigned, |all, index| all.union(assigned_by(function, index)));
@@ -123,6 +127,12 @@ impl Flow {
 
     pub fn innermost_loop(&self, header: usize) -> Option<&[Range<usize>]> {
         self.innermost_loops.get(&header).map(Vec::as_slice)
+    }
+
+    /// Where the outermost loop around instruction `index` starts, or else `index`.
+    pub fn outermost_start(&self, index: usize) -> usize {
+        let around = self.spans.iter().filter(|span| span.contains(&index));
+        around.fold(index, |first, span| first.min(*span.start()))
     }
 
     pub fn has_loops(&self) -> bool {

@@ -73,7 +73,7 @@ impl<'gc> Builder<'_, 'gc> {
         });
         self.checkpoints[checkpoint].exit = Some(exit);
         let blame = match self.trust {
-            Trust::Closure => (self.frame.script, 0, self.trust),
+            Trust::Closure | Trust::Start => (self.frame.script, 0, self.trust),
             trust => (self.frame.script, self.frame.index, trust),
         };
         let guard = self.draft.add_guard(Guard {

@@ -62,13 +62,10 @@ impl<'gc> Builder<'_, 'gc> {
         }
         self.conform(&header, true).ok();
 
-        let entry = self.block();
-        self.entries.push(entry);
-        self.draft.add_entry(self.frame.index);
-        self.switch_to(entry);
-        self.enter_root_frame();
-        self.state.open = state.open;
-        self.enter_at(&header).ok();
+        let Frame { script, flow, index, .. } = &self.frame;
+        if script.progress().is_none_or(|progress| *index >= flow.outermost_start(progress)) {
+            self.add_entry(&header, state.open).ok();
+        }
 
         self.switch_to(header.block);
         self.state = state;
@@ -76,7 +73,13 @@ impl<'gc> Builder<'_, 'gc> {
         Ok(())
     }
 
-    fn enter_at(&mut self, header: &Header<'gc>) -> Reached {
+    fn add_entry(&mut self, header: &Header<'gc>, open: Open) -> Reached {
+        let entry = self.block();
+        self.entries.push(entry);
+        self.draft.add_entry(self.frame.index);
+        self.switch_to(entry);
+        self.enter_root_frame();
+        self.state.open = open;
         self.come_to(self.frame.index)?;
         self.checkpoint();
         self.specialise_closure()?;

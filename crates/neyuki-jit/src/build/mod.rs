@@ -302,6 +302,12 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         }
         self.come_to(0)?;
         self.checkpoint();
+        if self.frame.script.progress().is_some() && self.frame.flow.has_loops() {
+            // What follows is translated for what it tells of the loops, but never compiled.
+            self.trusting(Trust::Start, |this| this.exit("a chunk ran again"));
+            let unreachable = self.block();
+            self.switch_to(unreachable);
+        }
         self.specialise_closure()?;
         // A function that calls nothing and has no loop is over soon enough without a safepoint.
         if self.frame.flow.has_calls() {

@@ -1,4 +1,4 @@
-//! Copying and comparing bytes. Most strings are short enough for two overlapping words to beat a
+//! Copying bytes. Most strings are short enough for two overlapping words to beat a
 //! library call, which would also cost its caller the registers that it has in use.
 
 use std::ptr;
@@ -42,20 +42,4 @@ pub(super) unsafe fn copy(bytes: &[u8], to: *mut u8) {
         // SAFETY: passed on to the caller.
         unsafe { ptr::copy_nonoverlapping(from, to, length) };
     }
-}
-
-#[inline(always)]
-pub(super) fn are_equal(a: &[u8], b: &[u8]) -> bool {
-    #[inline(always)]
-    fn ends<const N: usize>(bytes: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
-        (bytes.first_chunk(), bytes.last_chunk())
-    }
-    a.len() == b.len()
-        && match a.len() {
-            2..4 => ends::<2>(a) == ends::<2>(b),
-            4..8 => ends::<4>(a) == ends::<4>(b),
-            8..=16 => ends::<8>(a) == ends::<8>(b),
-            17..=32 => ends::<16>(a) == ends::<16>(b),
-            _ => a == b,
-        }
 }

@@ -1,33 +1,28 @@
-//! The set of short strings, which does not keep them alive.
+//! Making short strings, of which there is one for each content.
+//!
+//! The bytes of one that fits a [`Packed`] are followed by zeros up to the end of their word.
 
 use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, Hasher};
 
-use hashbrown::HashTable;
 use neyuki_gc::Tracer;
 use neyuki_gc::raw::{Collector, Header, Liveness, Object, SizeClass};
 
-use super::bytes::{are_equal, copy};
+use super::bytes::copy;
 use super::string::{MAX_SHORT_LENGTH, short_bytes};
-use super::{Kind, Str};
+use super::string_set::StringSet;
+use super::{Kind, Packed, Str};
 use crate::Cx;
 
 pub(crate) struct Interner {
     /// The string of each byte, then the empty string. These skip hashing and never die.
     tiny: [Cell<Option<Object>>; 257],
-    sets: RefCell<Sets>,
-}
-
-/// Most strings die young. Keeping those apart lets a minor collection empty their set at once.
-#[derive(Default)]
-struct Sets {
-    young: HashTable<Object>,
-    old: HashTable<Object>,
+    set: RefCell<StringSet>,
 }
 
 impl Default for Interner {
     fn default() -> Self {
-        Self { tiny: [const { Cell::new(None) }; 257], sets: RefCell::default() }
+        Self { tiny: [const { Cell::new(None) }; 257], set: RefCell::default() }
     }
 }
 
@@ -54,74 +49,107 @@ impl<'gc> Cx<'gc> {
     #[cold]
     #[inline(never)]
     fn new_tiny_string(self, index: usize) -> Object {
-        let object = allocate(&self.collector, u8::try_from(index).ok().as_slice(), 0);
+        let object = allocate_packed(
+            &self.collector,
+            Packed::of_bytes(u8::try_from(index).ok().as_slice()).unwrap_or_default(),
+            0,
+        );
         self.strings.tiny[index].set(Some(object));
         object
     }
 
     #[inline(always)]
     pub(super) fn intern(self, bytes: &[u8]) -> Str<'gc> {
-        match bytes {
-            [] => self.empty_string(),
-            [byte] => self.byte_string(*byte),
-            _ => self.intern_hashed(bytes),
+        Packed::of_bytes(bytes)
+            .map_or_else(|| self.intern_longer(bytes), |it| self.intern_packed(it))
+    }
+
+    #[inline(always)]
+    pub(crate) fn intern_packed(self, text: Packed) -> Str<'gc> {
+        match text.length {
+            0 => self.empty_string(),
+            1 => self.byte_string(text.bits as u8),
+            length => self.intern_bits(text.bits, length),
         }
     }
 
-    fn intern_hashed(self, bytes: &[u8]) -> Str<'gc> {
+    #[inline(never)]
+    fn intern_bits(self, bits: u128, length: usize) -> Str<'gc> {
+        let (text, hash) = (Packed { bits, length }, self.hasher.hash_one(bits) as u32);
+        // SAFETY: the set holds short strings.
+        let is_same = |object| unsafe { packed(object) } == Some(text);
+        self.find_or_add(hash, is_same, || allocate_packed(&self.collector, text, hash))
+    }
+
+    #[inline(never)]
+    fn intern_longer(self, bytes: &[u8]) -> Str<'gc> {
+        assert!(bytes.len() <= MAX_SHORT_LENGTH);
         let mut hasher = self.hasher.build_hasher();
         hasher.write(bytes);
         let hash = hasher.finish() as u32;
-        let Sets { young, old } = &mut *self.strings.sets.borrow_mut();
-        let object = match find(old, hash, bytes) {
-            Some(object) => object,
-            None if let Some(object) = find(young, hash, bytes) => object,
-            None => add(&self.collector, young, hash, bytes),
-        };
-        // SAFETY: the sets hold short strings.
+        // SAFETY: the set holds short strings, and a new one has room for the bytes.
+        unsafe {
+            self.find_or_add(
+                hash,
+                |object| short_bytes(object) == bytes,
+                || {
+                    let object = allocate(&self.collector, bytes.len(), hash);
+                    copy(bytes, object.cast::<Header>().add(1).cast().as_ptr());
+                    object
+                },
+            )
+        }
+    }
+
+    #[inline(always)]
+    fn find_or_add(
+        self,
+        hash: u32,
+        is_same: impl Fn(Object) -> bool,
+        make: impl FnOnce() -> Object,
+    ) -> Str<'gc> {
+        let object =
+            self.strings.set.borrow_mut().find_or_add(&self.collector, hash, is_same, make);
+        // SAFETY: the set holds short strings.
         unsafe { Str::from_short(object) }
     }
 }
 
+/// # Safety
+/// `object` is a short string.
 #[inline(always)]
-fn find(set: &HashTable<Object>, hash: u32, bytes: &[u8]) -> Option<Object> {
-    let found = set.find(
-        spread(hash),
-        #[inline(always)]
-        |object| {
-            // SAFETY: the sets hold short strings, and lose them before they are freed.
-            object.header().word.get() == hash && are_equal(unsafe { short_bytes(*object) }, bytes)
-        },
-    );
-    found.copied()
+pub(super) unsafe fn packed(object: Object) -> Option<Packed> {
+    let length = usize::from(object.header().bytes[0].get());
+    // SAFETY: every string has one word, and one of more than eight bytes has two.
+    let word = |index: usize| u64::from_le(unsafe { object.cast::<u64>().add(1 + index).read() });
+    (length <= Packed::CAPACITY).then(|| {
+        let second = word(usize::from(length > 8)) * u64::from(length > 8);
+        Packed { bits: u128::from(second) << 64 | u128::from(word(0)), length }
+    })
 }
 
-#[inline(never)]
-fn add(collector: &Collector, set: &mut HashTable<Object>, hash: u32, bytes: &[u8]) -> Object {
-    *set.insert_unique(spread(hash), allocate(collector, bytes, hash), stored_hash).get()
-}
-
+/// A string whose bytes are still to be written.
 #[inline(always)]
-fn allocate(collector: &Collector, bytes: &[u8], hash: u32) -> Object {
-    assert!(bytes.len() <= MAX_SHORT_LENGTH);
-    let class = SizeClass::of(size_of::<Header>() + bytes.len()).expect("a short string is small");
+fn allocate(collector: &Collector, length: usize, hash: u32) -> Object {
+    let class = SizeClass::of(size_of::<Header>() + length).expect("a short string is small");
     let cell = collector.allocate_small(class).cast::<Header>();
-    // SAFETY: the cell is new and has room for the header and the bytes.
+    // SAFETY: the cell is new and has room for the header.
     unsafe {
-        cell.write(Header::new(Kind::ShortString as u8, 0, [bytes.len() as u8, 0], hash));
-        copy(bytes, cell.add(1).cast().as_ptr());
+        cell.write(Header::new(Kind::ShortString as u8, 0, [length as u8, 0], hash));
         Object::new(cell)
     }
 }
 
-/// The table takes its position from the low bits and its tag from the high ones.
 #[inline(always)]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
-fn stored_hash(object: &Object) -> u64 {
-    spread(object.header().word.get())
+fn allocate_packed(collector: &Collector, Packed { bits, length }: Packed, hash: u32) -> Object {
+    let object = allocate(collector, length, hash);
+    // SAFETY: as in `packed`. A string of one word has it written twice.
+    unsafe {
+        let words = object.cast::<u64>().add(1);
+        words.add(usize::from(length > 8)).write(((bits >> 64) as u64).to_le());
+        words.write((bits as u64).to_le());
+    }
+    object
 }
 
 impl Interner {
@@ -132,23 +160,10 @@ impl Interner {
     }
 
     pub(super) fn forget_dead(&self, collector: &Collector, liveness: Liveness) {
-        let Sets { young, old } = &mut *self.sets.borrow_mut();
-        if liveness.is_major {
-            old.retain(|object| !liveness.is_dead(*object));
-            if old.len() < old.capacity() / 8 {
-                old.shrink_to(old.len() * 2, stored_hash);
-            }
-        }
-        let made = young.len();
-        if old.try_reserve(made, stored_hash).is_err() {
-            young.retain(|object| !liveness.is_dead(*object));
-            return collector.note_refusal();
-        }
-        for object in young.drain().filter(|object| !liveness.is_dead(*object)) {
-            old.insert_unique(stored_hash(&object), object, stored_hash);
-        }
-        if made < young.capacity() / 8 {
-            young.shrink_to(made * 2, stored_hash);
-        }
+        self.set.borrow_mut().forget_dead(collector, liveness);
+    }
+
+    pub(super) fn forget_more(&self, liveness: Liveness) -> bool {
+        self.set.borrow_mut().forget_more(liveness)
     }
 }

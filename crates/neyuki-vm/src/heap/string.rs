@@ -13,7 +13,7 @@ use neyuki_gc::raw::{Header, Object, SizeClass};
 use neyuki_gc::{Trace, Tracer};
 use neyuki_messages::runtime;
 
-use super::{Kind, Tag, Value, bits};
+use super::{Kind, Packed, Tag, Value, bits};
 use crate::Cx;
 use crate::native::{Fault, Result};
 
@@ -89,6 +89,15 @@ impl<'gc> Str<'gc> {
     pub(super) unsafe fn from_short(object: Object) -> Self {
         // SAFETY: passed on to the caller.
         Self(unsafe { Value::from_object(Tag::ShortString, object) })
+    }
+
+    /// The content, if it is that short.
+    #[inline(always)]
+    pub(crate) fn packed(self) -> Option<Packed> {
+        // SAFETY: the tag names the layout.
+        self.0
+            .object_tagged(Tag::ShortString)
+            .and_then(|object| unsafe { super::intern::packed(object) })
     }
 
     /// A byte of the header in which inline caches keep notes on a short string as a field name.

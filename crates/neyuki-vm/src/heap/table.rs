@@ -48,6 +48,8 @@ const FIELDS_ARE_BLOB: u8 = 1;
 const ITEMS_ARE_BLOB: u8 = 2;
 /// A table with more slots than this is not scanned again for the sake of a few stores.
 const RESCAN_SLOTS: usize = 512;
+/// One with more than this is not for the sake of any number, as that would be a long pause.
+const MAX_RESCAN_SLOTS: usize = 1 << 17;
 
 /// A table's reasons to take a store off its fast path.
 pub(crate) struct Flags;
@@ -243,9 +245,19 @@ impl<'gc> Table<'gc> {
     fn record_store(self, cx: Cx<'gc>, object: Object) {
         let slots = self.item_capacity() + 2 * self.entry_count();
         cx.stores_into_big_tables.update(|count| count + usize::from(slots > RESCAN_SLOTS));
-        if slots > RESCAN_SLOTS.max(cx.stores_into_big_tables.get() * 32) {
+        if slots > (cx.stores_into_big_tables.get() * 32).clamp(RESCAN_SLOTS, MAX_RESCAN_SLOTS) {
             cx.collector.tenure(object);
         } else {
+            cx.collector.remember(self.object());
+        }
+    }
+
+    /// Comes before values move from slot to slot, which could take them past a scan in progress.
+    #[inline(always)]
+    fn announce_move(self, cx: Cx<'gc>) {
+        if self.item_capacity().max(self.entry_count()) > Tracer::PORTION
+            && cx.collector.is_marking()
+        {
             cx.collector.remember(self.object());
         }
     }
@@ -449,7 +461,8 @@ impl<'gc> Table<'gc> {
 
     /// Moves the items at `from` so that they start at `to`.
     #[inline]
-    pub(crate) fn shift_items(self, from: Range<usize>, to: usize) {
+    pub(crate) fn shift_items(self, cx: Cx<'gc>, from: Range<usize>, to: usize) {
+        self.announce_move(cx);
         let (source, items) = (&self.items()[from], self.data().items.get());
         assert!(to + source.len() <= self.item_capacity());
         // SAFETY: both ranges are in bounds, and the table gains no value, so it needs no barrier.
@@ -572,6 +585,9 @@ impl<'gc> Table<'gc> {
         let (old, new) = (self.hash(), HashPart::allocate(cx, capacity)?);
         for (key, value) in (0..self.entry_count()).filter_map(|position| self.entry(position)) {
             assert!(new.push(key.key_hash(cx), key, value));
+        }
+        if new.entries().len() < old.entries().len() {
+            self.announce_move(cx);
         }
         new.head().order.set(old.head().order.get());
         self.data().hash.set(new);

@@ -135,6 +135,7 @@ impl ThreadData<'_> {
         // SAFETY: the stack is a blob of `capacity` slots, and the position lies within it.
         unsafe {
             tracer.keep_blob(stack.cast(), capacity * 8);
+            tracer.charge(capacity);
             if tracer.is_exhaustive() {
                 self.position.get().clear_dead_registers();
             }

@@ -1,5 +1,7 @@
 //! The roots, and how the collector looks inside the objects that are not boxed.
 
+use std::ops::Range;
+
 use neyuki_gc::raw::{Client, Effort, Liveness, Object, Reach};
 use neyuki_gc::{Clearing, Gc, Trace, Tracer};
 
@@ -99,6 +101,10 @@ unsafe impl Client for Cx<'_> {
         self.roots.forget_dead(liveness);
         self.forget_dead_code(liveness);
     }
+
+    fn forget_more(&self, liveness: Liveness) -> bool {
+        self.strings.forget_more(liveness)
+    }
 }
 
 impl Value<'_> {
@@ -179,8 +185,11 @@ fn trace_parts<'gc>(
     visit_entry: impl Fn(Value<'gc>, Value<'gc>, &mut Tracer),
 ) {
     table.fields().iter().for_each(|value| visit_value(value.get(), tracer));
-    table.items().iter().for_each(|value| visit_value(value.get(), tracer));
-    for entry in table.data().hash.get().entries() {
+    let (items, entries) = (table.items(), table.data().hash.get().entries());
+    let Range { start, end } = tracer.portion(items.len().max(entries.len()));
+    let within = |length: usize| start.min(length)..end.min(length);
+    items[within(items.len())].iter().for_each(|value| visit_value(value.get(), tracer));
+    for entry in &entries[within(entries.len())] {
         let (key, value) = (entry.key.get(), entry.value.get());
         if !value.is_nil() {
             visit_entry(key, value, tracer);

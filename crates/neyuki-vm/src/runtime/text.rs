@@ -5,7 +5,7 @@ use std::io::Write;
 use neyuki_messages::{Dialect, runtime};
 
 use super::{MetaCall, Metamethod, Outcome};
-use crate::heap::{check_length, try_append};
+use crate::heap::{Packed, check_length, try_append};
 use crate::native::{Fault, Result};
 use crate::{Cx, Str, Unpacked, Value};
 
@@ -54,7 +54,9 @@ impl<'gc> Cx<'gc> {
     }
 
     fn spell(self, dialect: Dialect, value: Value<'gc>) -> Result<'gc, Str<'gc>> {
-        if let Some(integer) = value.as_small_integer() {
+        if let Some(digits) = packed(value) {
+            return Ok(self.intern_packed(digits));
+        } else if let Some(integer) = value.as_small_integer() {
             return self.string(neyuki_number::Digits::new().format(integer));
         } else if let Some(keyword) = keyword(value) {
             return self.cached_string(keyword);
@@ -169,6 +171,9 @@ impl<'gc> Cx<'gc> {
         dialect: Dialect,
         mut operands: &mut [Value<'gc>],
     ) -> Result<'gc, Joined<'gc>> {
+        if let Some(text) = self.join_packed(operands) {
+            return Ok(Joined::Done(text.into()));
+        }
         loop {
             let count = operands.len();
             let start = operands.iter().rposition(|it| !is_text(*it)).map_or(0, |other| other + 1);
@@ -213,9 +218,19 @@ impl<'gc> Cx<'gc> {
         }
     }
 
+    /// Joins strings and integers, if the result is very short.
+    #[inline(always)]
+    pub(crate) fn join_packed(self, parts: &[Value<'gc>]) -> Option<Str<'gc>> {
+        let mut text = Packed::default();
+        for part in parts {
+            text = text.followed_by(packed(*part)?)?;
+        }
+        Some(self.intern_packed(text))
+    }
+
     /// Joins strings and numbers.
     #[inline]
-    fn join(self, dialect: Dialect, parts: &[Value<'gc>]) -> Result<'gc, Str<'gc>> {
+    pub(crate) fn join(self, dialect: Dialect, parts: &[Value<'gc>]) -> Result<'gc, Str<'gc>> {
         let head = parts[0].as_string().filter(|head| !head.is_short());
         if let (Some(head), [_, tail]) = (head, parts)
             && let Some(tail) = tail.as_string()
@@ -230,6 +245,14 @@ impl<'gc> Cx<'gc> {
         let joined = self.append(head, &buffer);
         self.give_back_buffer(buffer);
         joined
+    }
+}
+
+#[inline(always)]
+fn packed(value: Value) -> Option<Packed> {
+    match value.as_short_string() {
+        Some(string) => string.packed(),
+        None => Packed::of_integer(value.as_small_integer()?),
     }
 }
 

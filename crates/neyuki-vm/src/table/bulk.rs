@@ -59,7 +59,7 @@ impl<'gc> Table<'gc> {
         }
         cx.spend((last - first) / 8);
         if self == target {
-            self.shift_items(first..last + 1, to);
+            self.shift_items(cx, first..last + 1, to);
         } else {
             for (from, to) in self.items()[first..=last].iter().zip(&target.items()[to..]) {
                 target.barrier(cx, from.get());

@@ -96,7 +96,7 @@ impl<'gc> Table<'gc> {
         cx.spend(from.len() / 64);
         if self.raw_len() < self.item_capacity() {
             self.drop_order();
-            self.shift_items(from, to);
+            self.shift_items(cx, from, to);
             return Ok(());
         }
         let copy = |index: usize| {

@@ -29,6 +29,8 @@ pub enum Trust {
     Results,
     /// That the integer which it stores is small.
     Width,
+    /// That the function is not called again.
+    Start,
     /// That the function has only one closure.
     Closure,
     /// Nothing: the guard is for a safepoint.

@@ -114,8 +114,9 @@ impl Tier {
     /// The steps until the next safepoint, given the interpreter's `usual` number.
     pub fn period(&self, usual: u64) -> u64 {
         match self.has_paused.take() {
-            // Leaving native code costs more, and there is nothing to learn about it.
-            true => usual * 16,
+            // Leaving native code costs more, and there is little to learn about it. A varying
+            // period does not fall in step with a loop.
+            true => usual * 16 + u64::from(self.samples.get() % 8),
             false if self.is_eager.get() => 1,
             false => usual,
         }

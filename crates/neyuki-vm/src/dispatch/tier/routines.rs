@@ -4,8 +4,6 @@
 //! Those in this file look at no frame and run no script, and give [`REFUSED`] rather than fail.
 #![allow(improper_ctypes_definitions, reason = "each type is one word")]
 
-use std::slice;
-
 use neyuki_compiler::bytecode::{BinaryOp, Comparison};
 use neyuki_gc::raw::SizeClass;
 
@@ -18,7 +16,7 @@ use super::calls::{
 use super::layout::REFUSED;
 use super::{Trust, Unit};
 use crate::heap::TableFlags;
-use crate::runtime::{Joined, Outcome, is_text};
+use crate::runtime::{Outcome, is_text};
 use crate::{Cell, Dialect};
 
 macro_rules! addresses {
@@ -208,16 +206,16 @@ unsafe extern "C" fn compare(cx: Cx, lhs: Value, rhs: Value, comparison: u64, is
 }
 
 /// Joins the `count` strings and numbers at `first`.
-unsafe extern "C" fn concat(cx: Cx, first: *mut Value, count: usize, is_lua: u64) -> u64 {
-    let operands = slice::from_raw_parts_mut(first, count);
-    match operands
-        .iter()
-        .all(|operand| is_text(*operand))
-        .then(|| cx.concat(dialect(is_lua), operands))
-    {
-        Some(Ok(Joined::Done(text))) => text.to_bits(),
-        _ => REFUSED,
+unsafe extern "C" fn concat(cx: Cx, first: Base, count: usize, is_lua: u64) -> u64 {
+    #[inline(never)]
+    fn join(cx: Cx, operands: &[Value], is_lua: u64) -> u64 {
+        let is_plain = operands.iter().all(|operand| is_text(*operand));
+        let text = is_plain.then(|| cx.join(dialect(is_lua), operands).ok()).flatten();
+        text.map_or(REFUSED, |text| Value::from(text).to_bits())
     }
+    let operands = first.values(count);
+    cx.join_packed(operands)
+        .map_or_else(|| join(cx, operands, is_lua), |it| Value::from(it).to_bits())
 }
 
 /// `value` as an interpolation takes it.

@@ -7,7 +7,6 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use neyuki_gc::raw::{Liveness, Object};
 
-use super::super::execute::called_frame;
 use super::super::{Handler, Instr, Link, Pc, Position};
 use super::{
     Draft, NativeCode, Overload, Script, Trust, call_interpreted, enter_compiled, resume_compiled,
@@ -20,6 +19,8 @@ const WARM_UP_SAMPLES: u32 = 96;
 const HOT: u32 = 256;
 /// What being found at a safepoint adds to a function's heat. A call from native code adds 1.
 const SAMPLE_HEAT: u32 = 48;
+/// How many frames a safepoint searches for an interpreted function.
+const SAMPLED_FRAMES: usize = 4;
 const EAGER_HOT: u32 = 2 * SAMPLE_HEAT;
 /// How often a guard fails before the code is compiled again.
 const TOLERATED_EXITS: u32 = 120;
@@ -88,6 +89,8 @@ pub(crate) struct Profile<'gc> {
     /// By instruction.
     pub overloads: RefCell<HashMap<usize, Overload<u64>>>,
     pub(super) is_pending: Cell<bool>,
+    /// The instruction at which a safepoint last found it.
+    pub(super) last_found_at: Cell<usize>,
     heat: Cell<u32>,
     withdrawals: Cell<u32>,
     compilations: Cell<u32>,
@@ -104,6 +107,7 @@ impl<'gc> Profile<'gc> {
             failures: RefCell::default(),
             overloads: RefCell::default(),
             is_pending: Cell::new(false),
+            last_found_at: Cell::new(0),
             heat: Cell::new(0),
             withdrawals: Cell::new(0),
             compilations: Cell::new(0),
@@ -191,7 +195,8 @@ impl<'gc> Cx<'gc> {
     pub(super) fn note_exit(self, unit: &Unit, exit: &Exit) {
         let (script, index, trust) = exit.blame;
         exit.taken.update(|taken| taken + 1);
-        if exit.taken.get() < if self.tier.is_eager.get() { 1 } else { TOLERATED_EXITS } {
+        let is_tolerant = !self.tier.is_eager.get() && trust != Trust::Start;
+        if is_tolerant && exit.taken.get() < TOLERATED_EXITS {
             return;
         }
         exit.taken.set(0);
@@ -316,19 +321,16 @@ impl super::super::Cx {
         let is_call =
             |pc: &Pc| matches!(pc.form.get(), super::Form::OneFunction | super::Form::Closures);
         let callee = at.pc.filter(is_call).map(|pc| at.base.get(pc.a()));
-        // Nor need a loop be that spends its time in native code.
-        let is_compiled =
-            at.base.function().as_closure().is_some_and(|it| it.proto().has_native_code());
-        let caller = is_compiled
-            .then(|| called_frame(at.base).caller())
-            .flatten()
-            .map(|(base, _)| base.function());
-        for closure in [Some(at.base.function()), callee, caller]
-            .into_iter()
-            .flatten()
-            .filter_map(|it| it.as_closure())
-        {
-            self.warm(closure.proto(), SAMPLE_HEAT);
+        callee.and_then(crate::Value::as_closure).inspect(|it| self.warm(it.proto(), SAMPLE_HEAT));
+        // Nor need a loop be that spends its time in natives or in native code.
+        for (base, pc) in at.chain().take(SAMPLED_FRAMES) {
+            let Some(proto) = base.function().as_closure().map(|it| it.proto()) else { continue };
+            let is_compiled = proto.has_native_code();
+            pc.inspect(|pc| proto.code().profile.last_found_at.set(proto.index_of(*pc)));
+            self.warm(proto, SAMPLE_HEAT);
+            if !is_compiled {
+                break;
+            }
         }
     }
 }

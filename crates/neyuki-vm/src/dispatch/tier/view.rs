@@ -167,6 +167,13 @@ impl<'gc> Script<'gc> {
         self.0.code().profile.failures.borrow().get(&(index, trust)).copied().unwrap_or(0)
     }
 
+    /// If it is a chunk's main function that seems to run just once: an instruction that it has
+    /// come to.
+    pub fn progress(self) -> Option<usize> {
+        let runs_once = self.0.0.parent.get().is_none() && self.failures(0, Trust::Start) == 0;
+        Some(self.0.code().profile.last_found_at.get()).filter(|index| runs_once && *index > 0)
+    }
+
     /// The function's closure, if only one has ever been made.
     pub fn only_closure(self) -> Option<Value<'gc>> {
         let is_alone = self.0.0.closures_made.get() <= 1;

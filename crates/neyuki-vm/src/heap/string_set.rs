@@ -1,0 +1,129 @@
+//! The set of short strings, which does not keep them alive. A string's hash is its header's `word`.
+//!
+//! Most strings die young. Keeping those apart lets a minor collection empty their table at once.
+//! The old ones, once they are many, are split into shards, so that no step of the collector has
+//! to sweep or move them all.
+
+use hashbrown::HashTable;
+use neyuki_gc::raw::{Collector, Liveness, Object};
+
+const SHARDS: usize = 1024;
+/// About how many strings one step of the collector visits.
+const STRINGS_PER_STEP: usize = 1 << 15;
+
+type Shard = HashTable<Object>;
+
+pub(super) struct StringSet {
+    young: Shard,
+    /// One shard, or [`SHARDS`].
+    old: Vec<Shard>,
+    /// How many shards, from the first, may still hold strings that the last major cycle found dead.
+    unswept: usize,
+}
+
+impl Default for StringSet {
+    fn default() -> Self {
+        Self { young: Shard::new(), old: vec![Shard::new()], unswept: 0 }
+    }
+}
+
+impl StringSet {
+    /// The string with `hash` that `is_same` accepts, or else the one that `make` gives.
+    #[inline(always)]
+    pub fn find_or_add(
+        &mut self,
+        collector: &Collector,
+        hash: u32,
+        is_same: impl Fn(Object) -> bool,
+        make: impl FnOnce() -> Object,
+    ) -> Object {
+        let (shard, is_same) = (shard_of(hash, self.old.len()), |object: &Object| is_same(*object));
+        if let Some(&object) = self.old[shard].find(spread(hash), is_same) {
+            if shard < self.unswept {
+                // SAFETY: a string holds no pointers, and `forget_more` has not finished.
+                unsafe { collector.revive_leaf(object) };
+            }
+            return object;
+        }
+        *self.young.entry(spread(hash), is_same, stored_hash).or_insert_with(make).get()
+    }
+
+    pub fn forget_dead(&mut self, collector: &Collector, liveness: Liveness) {
+        let Self { young, old, .. } = self;
+        let made = young.len();
+        let mut survivors = young.iter().filter(|object| !liveness.is_dead(**object));
+        if survivors.all(|object| try_insert(old, *object)) {
+            young.clear();
+        } else {
+            let is_moved = |object: &Object| {
+                let shard = &old[shard_of(object.header().word.get(), old.len())];
+                shard.find(stored_hash(object), |other| other == object).is_some()
+            };
+            young.retain(|object| !liveness.is_dead(*object) && !is_moved(object));
+            collector.note_refusal();
+        }
+        if made < young.capacity() / 8 {
+            young.shrink_to(made * 2, stored_hash);
+        }
+        if liveness.is_major {
+            self.unswept = self.old.len();
+        } else if self.unswept == 0
+            && self.old.len() == 1
+            && self.old[0].len() > 2 * STRINGS_PER_STEP
+        {
+            self.split();
+        }
+    }
+
+    /// Without memory for the shards, the one table goes on serving.
+    fn split(&mut self) {
+        let mut shards = vec![Shard::new(); SHARDS];
+        if self.old[0].iter().all(|object| try_insert(&mut shards, *object)) {
+            self.old = shards;
+        }
+    }
+
+    /// Sweeps some shards, and tells whether all have been.
+    pub fn forget_more(&mut self, liveness: Liveness) -> bool {
+        let mut visited = 0;
+        while self.unswept > 0 && visited < STRINGS_PER_STEP {
+            self.unswept -= 1;
+            let shard = &mut self.old[self.unswept];
+            visited += shard.len();
+            shard.retain(|object| !liveness.is_dead(*object));
+            if shard.len() < shard.capacity() / 8 {
+                shard.shrink_to(shard.len() * 2, stored_hash);
+            }
+        }
+        self.unswept == 0
+    }
+}
+
+fn try_insert(shards: &mut [Shard], object: Object) -> bool {
+    let shard = &mut shards[shard_of(object.header().word.get(), shards.len())];
+    let has_room = shard.try_reserve(1, stored_hash).is_ok();
+    if has_room {
+        shard.insert_unique(stored_hash(&object), object, stored_hash);
+    }
+    has_room
+}
+
+/// The first shard gets twice as many strings as the last, so that they do not all grow at once.
+#[inline(always)]
+fn shard_of(hash: u32, shards: usize) -> usize {
+    if shards == 1 {
+        return 0;
+    }
+    let fraction = u64::from(hash.wrapping_mul(0x9E37_79B9) >> 16);
+    ((fraction * (fraction + (2 << 16)) / 3 * SHARDS as u64) >> 32) as usize
+}
+
+/// A table takes its position from the low bits and its tag from the high ones.
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+fn stored_hash(object: &Object) -> u64 {
+    spread(object.header().word.get())
+}
