@@ -1,3 +1,5 @@
+//! Mutable places inside objects, whose stores go through the write barrier.
+
 use std::cell::{Cell, Ref, RefCell};
 
 use crate::{Clearing, Trace, Tracer};

@@ -1,3 +1,5 @@
+//! A pointer to a collected object, branded with the visit that it is valid for.
+
 use std::cell::{Cell, RefMut};
 use std::fmt;
 use std::marker::PhantomData;

@@ -1,3 +1,5 @@
+//! A heap with one root: the safe way to own a collector.
+
 use crate::raw::{Client, Collector, Effort, Object};
 use crate::{Gc, Mutation, Trace, Tracer};
 

@@ -1,3 +1,5 @@
+//! How a value reports its pointers, and that for the standard types.
+
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 use std::ops::{Deref, DerefMut, Range};
 

@@ -1,3 +1,5 @@
+//! A pointer that does not keep its object alive.
+
 use std::cell::Cell;
 
 use crate::{Clearing, Gc, Trace, Tracer};

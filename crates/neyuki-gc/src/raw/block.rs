@@ -1,3 +1,5 @@
+//! Size classes, and the blocks that hold the cells of one class.
+
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::NonNull;

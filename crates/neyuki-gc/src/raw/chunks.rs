@@ -42,6 +42,8 @@ pub(crate) struct Chunks {
     chunks: Vec<NonNull<u8>>,
     /// Last in, first out, so the nursery reuses blocks that are still in the cache.
     free_blocks: Vec<NonNull<u8>>,
+    /// Unused, and on their way back to the system.
+    surplus: Vec<NonNull<u8>>,
     /// Never touched, so it costs address space only.
     reserve: Vec<NonNull<u8>>,
     needs_reserve: bool,
@@ -65,7 +67,11 @@ impl Chunks {
     #[cold]
     fn grow(&mut self) {
         self.keep_reserve(self.chunks.len() * CHUNK.size());
-        let chunk = system_allocate(CHUNK).or_else(|| self.draw_on_reserve());
+        let chunk = self
+            .surplus
+            .pop()
+            .or_else(|| system_allocate(CHUNK))
+            .or_else(|| self.draw_on_reserve());
         let Some(chunk) = chunk else { alloc::handle_alloc_error(CHUNK) };
         self.chunks.push(chunk);
         // SAFETY: every offset lies inside the chunk.
@@ -110,27 +116,32 @@ impl Chunks {
         self.reserve.drain(..).for_each(release);
     }
 
-    /// Returns wholly free chunks to the system, once more than twice `wanted` bytes are free.
+    /// Sets wholly free chunks aside, once more than twice `wanted` bytes are free.
     pub fn trim(&mut self, wanted: usize) {
-        let wanted_blocks = wanted / BLOCK_SIZE;
-        if self.free_blocks.len() <= 2 * wanted_blocks {
+        let (wanted_blocks, free) = (wanted / BLOCK_SIZE, &mut self.free_blocks);
+        if free.len() <= 2 * wanted_blocks {
             return;
         }
-        let free = &mut self.free_blocks;
         free.sort_unstable();
-        self.chunks.sort_unstable_by(|a, b| b.cmp(a));
-        self.chunks.retain(|&chunk| {
-            let first = free.partition_point(|&block| block < chunk);
-            let is_free = free.get(first + BLOCKS_PER_CHUNK - 1).is_some_and(|last| {
+        let is_free = |chunk: &mut NonNull<u8>| {
+            let first = free.partition_point(|block| block < chunk);
+            free.get(first + BLOCKS_PER_CHUNK - 1).is_some_and(|last| {
                 last.addr().get() - chunk.addr().get() == (BLOCKS_PER_CHUNK - 1) * BLOCK_SIZE
-            });
-            let is_released = is_free && free.len() >= wanted_blocks + BLOCKS_PER_CHUNK;
-            if is_released {
-                free.drain(first..first + BLOCKS_PER_CHUNK);
-                release(chunk);
-            }
-            !is_released
+            })
+        };
+        self.chunks.sort_unstable();
+        let most = (free.len() - wanted_blocks) / BLOCKS_PER_CHUNK;
+        let surplus: Vec<_> = self.chunks.extract_if(.., is_free).take(most).collect();
+        free.retain(|block| {
+            let below = surplus[..surplus.partition_point(|chunk| chunk <= block)].last();
+            below.is_none_or(|chunk| block.addr().get() - chunk.addr().get() >= CHUNK.size())
         });
+        self.surplus.extend(surplus);
+    }
+
+    /// Returns at most `count` of those to the system, which takes its time over each.
+    pub fn release_surplus(&mut self, count: usize) {
+        self.surplus.drain(self.surplus.len().saturating_sub(count)..).for_each(release);
     }
 }
 
@@ -141,6 +152,10 @@ fn release(chunk: NonNull<u8>) {
 
 impl Drop for Chunks {
     fn drop(&mut self) {
-        self.chunks.drain(..).chain(self.reserve.drain(..)).for_each(release);
+        [&self.chunks, &self.surplus, &self.reserve]
+            .into_iter()
+            .flatten()
+            .copied()
+            .for_each(release);
     }
 }

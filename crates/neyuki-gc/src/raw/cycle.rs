@@ -57,6 +57,7 @@ const MAJOR_AFTER_HEAPS: usize = 64;
 const MIN_SLICE_WORDS: usize = 96 << 10;
 const STRESS_SLICE_WORDS: usize = 512;
 const SWEEP_BLOCKS_PER_STEP: usize = 1024;
+const SWEPT_BLOCKS_PER_RELEASE: usize = 256;
 /// The cost of reaching an object, in words scanned.
 const OBJECT_WORK: usize = 8;
 
@@ -233,7 +234,7 @@ impl Collector {
         drain(client, tracer, 0);
         if tracer.is_marking {
             // Marking must outrun promotion, or the cycle would never end.
-            drain(client, tracer, slice.saturating_add(tracer.work * 3));
+            drain(client, tracer, slice.saturating_add(tracer.work * 4));
         }
         let is_major = tracer.is_marking && tracer.grey.is_empty() && tracer.unfinished.is_empty();
         if is_major {
@@ -315,6 +316,7 @@ impl Collector {
             self.pacing.major_threshold.set(live + growth + 1);
             self.space.borrow_mut().chunks.trim(growth + 4 * MIN_NURSERY);
         }
+        self.space.borrow_mut().chunks.release_surplus(blocks / SWEPT_BLOCKS_PER_RELEASE);
     }
 
     /// Panics unless everything reachable was kept. A big heap is checked less often.

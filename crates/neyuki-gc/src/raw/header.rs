@@ -1,3 +1,5 @@
+//! The word that starts every object, and a pointer to one.
+
 use std::cell::Cell;
 use std::ptr::NonNull;
 

@@ -1,3 +1,5 @@
+//! What a runtime reports pointers to, and asks who is dead.
+
 use std::ops::Range;
 use std::ptr::NonNull;
 

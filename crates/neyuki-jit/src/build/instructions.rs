@@ -6,9 +6,6 @@ use neyuki_vm::Dialect;
 use super::objects::Kind;
 use super::*;
 
-/// The most operands of a `..` that is compiled.
-const MAX_JOINED: u16 = 32;
-
 impl<'gc> Builder<'_, 'gc> {
     pub(super) fn translate_instruction(&mut self, op: Op) -> Reached {
         let result = match op {
@@ -224,34 +221,5 @@ impl<'gc> Builder<'_, 'gc> {
             (Count::Open, Open::Known { end, .. }) => Some(first..end),
             (Count::Open, _) => None,
         }
-    }
-
-    fn concat(&mut self, first: Reg, count: u16) -> Option<Val<'gc>> {
-        if self.failures() > 0 || count > MAX_JOINED {
-            return None;
-        }
-        let scratch = self.ir.func.create_sized_stack_slot(ir::StackSlotData::new(
-            ir::StackSlotKind::ExplicitSlot,
-            8 * u32::from(count),
-            3,
-        ));
-        let operands = self.ir.ins().stack_addr(I64, scratch, 0);
-        for offset in 0..count {
-            let operand = self.register(Reg(first.0 + offset));
-            self.store_value(operand, operands, 8 * i32::from(offset));
-        }
-        let arguments = [operands, self.word(count.into()), self.dialect()];
-        self.facts.note_text();
-        let text = self.attempt(routine!(concat), &arguments);
-        Some(self.typed(text, Type::String))
-    }
-
-    fn stringify(&mut self, src: Reg) -> Reached<Option<Val<'gc>>> {
-        if self.failures() > 0 {
-            return Ok(None);
-        }
-        let value = self.register(src);
-        let arguments = [self.boxed(value), self.dialect()];
-        Ok(Some(Val::Boxed(self.attempt(routine!(stringify), &arguments))))
     }
 }

@@ -8,11 +8,10 @@ use neyuki_vm::native::Intrinsic;
 
 use super::calls::{Call, Guess};
 use super::returns::Destination;
-use super::stores::GUARDS;
 use super::*;
 
 /// The most values that `unpack` or `byte` gives inline.
-const MAX_UNPACKED: u16 = 8;
+pub(super) const MAX_UNPACKED: u16 = 8;
 
 impl<'gc> Builder<'_, 'gc> {
     /// Does the work of a call of `intrinsic`, or returns false.
@@ -166,56 +165,6 @@ impl<'gc> Builder<'_, 'gc> {
             .map(|()| true)
     }
 
-    fn append(&mut self, object: Val<'gc>, value: Val<'gc>) -> Reached {
-        let (table, value) = (self.address(object, Type::Table)?, self.settled(value)?);
-        self.expect(value, Type::Present)?;
-        self.expect_lack(object, table, Metamethod::Len);
-        let border = self.border(object, table);
-        let index = Integer::unsigned(self.offset(border, 1));
-        self.store_any_item(object, table, Val::Int(index), value, true);
-        Ok(())
-    }
-
-    fn remove_last(&mut self, object: Val<'gc>) -> Reached<Val<'gc>> {
-        let table = self.address(object, Type::Table)?;
-        self.expect_metatable(object, None)?;
-        let (border, (meeting, removed), slow) =
-            (self.border(object, table), self.meeting(I64), self.cold_block());
-        let place = self.item_place_or(object, table, border, slow);
-        let item = self.load(place, 0);
-        self.store_item(object, table, (border, false), Val::NIL, slow);
-        self.jump(meeting, &[item]);
-        self.switch_to(slow);
-        let item = self.attempt(routine!(remove_last), &[table]);
-        self.meet(meeting, &[item]);
-        self.change(object, Change::Number);
-        Ok(Val::Boxed(removed))
-    }
-
-    /// The first values of `unpack`. It is guarded to give no fewer, and not very many more.
-    fn unpack(&mut self, object: Val<'gc>, wanted: u16) -> Reached<Vec<Val<'gc>>> {
-        const REASON: &str = "`unpack` gave another number of values";
-        let table = self.address(object, Type::Table)?;
-        self.expect_metatable(object, None)?;
-        let (border, capacity) = (self.border(object, table), self.capacity(object, table));
-        let extra = self.offset(border, -i64::from(wanted));
-        let is_enough = self.test(IntCC::UnsignedLessThanOrEqual, extra, u8::MAX.into());
-        self.check(is_enough, REASON);
-        let are_items = self.test(IntCC::UnsignedGreaterThan, capacity, wanted.into());
-        self.check(are_items, REASON);
-        let items = self.items(object, table);
-        Ok((1..=wanted).map(|index| Val::Boxed(self.load(items, 8 * i32::from(index)))).collect())
-    }
-
-    /// `getmetatable` of a table.
-    fn metatable_of(&mut self, object: Val<'gc>) -> Reached<Val<'gc>> {
-        let table = self.address(object, Type::Table)?;
-        self.expect_lack(object, table, Metamethod::Metatable);
-        let (metatable, nil) = (self.load(table, layout::METATABLE), self.word(layout::NIL));
-        let boxed = self.flip(metatable, layout::TABLE);
-        Ok(Val::Boxed(self.ir.ins().select(metatable, boxed, nil)))
-    }
-
     fn round(&mut self, number: Val<'gc>, is_upward: bool) -> Reached<Integer> {
         if self.type_of(number).is_integer() {
             return self.small(number);
@@ -223,44 +172,6 @@ impl<'gc> Builder<'_, 'gc> {
         let float = self.number(number)?;
         let whole = if is_upward { self.ir.ins().ceil(float) } else { self.ir.ins().floor(float) };
         Ok(self.whole_to_integer(whole))
-    }
-
-    fn character(&mut self, code: Val<'gc>) -> Reached<Val<'gc>> {
-        let code = self.small(code)?.value;
-        let is_byte = self.test(IntCC::UnsignedLessThanOrEqual, code, u8::MAX.into());
-        self.check(is_byte, "a code was no byte");
-        Ok(self.byte_string(code))
-    }
-
-    fn byte_string(&mut self, byte: ir::Value) -> Val<'gc> {
-        let strings = self.in_vm(layout::BYTE_STRINGS);
-        let entry = self.element(strings, byte);
-        let made = self.load(entry, 0);
-        let string = self.flip(made, layout::SHORT_STRING);
-        let string = self
-            .unless_rare(made, string, |this| this.call_routine(routine!(byte_string), &[byte]));
-        self.typed(string, Type::String)
-    }
-
-    /// `string.byte` of a span, if its length is known and small.
-    fn bytes_between(
-        &mut self,
-        string: Val<'gc>,
-        first: Val<'gc>,
-        last: Val<'gc>,
-    ) -> Reached<Option<Vec<Val<'gc>>>> {
-        let (first, last) = (self.small(first)?, self.small(last)?);
-        let [(start, from), (end, to)] =
-            [first, last].map(|it| self.split(ir::Opcode::Iadd, it.value));
-        let span = to.wrapping_sub(from);
-        if start != end || !(0..MAX_UNPACKED.into()).contains(&span) || first.high < 0 {
-            return Ok(None);
-        }
-        let byte = |distance| {
-            let position = Integer::any(self.offset(first.value, distance));
-            self.byte_at(string, Val::Int(position)).map(Val::Int)
-        };
-        (0..=span).map(byte).collect::<Reached<_>>().map(Some)
     }
 
     fn type_name(&mut self, value: Val<'gc>) -> Val<'gc> {
@@ -294,28 +205,6 @@ impl<'gc> Builder<'_, 'gc> {
         Val::Const(self.cx.type_string(known).into())
     }
 
-    fn set_metatable(&mut self, table: Val<'gc>, metatable: Val<'gc>) -> Reached {
-        self.expect_metatable(table, None)?;
-        let address = self.address(metatable, Type::Table)?;
-        if !self.known_shape(metatable).is_some_and(|shape| shape.lacks(Metamethod::Gc)) {
-            let shape = self.shape(metatable, address);
-            let may_finalize = self.has_any(shape, layout::shape_bit(Metamethod::Gc));
-            self.check_not(may_finalize, "a metatable might have had a finalizer");
-        }
-        let metatable = self.state.resolve(metatable);
-        if let Some(object) = self.state.virtual_object(table) {
-            object.metatable = metatable;
-            return Ok(());
-        }
-        let owner = self.address(table, Type::Table)?;
-        self.expect_unflagged(table, owner, GUARDS);
-        self.barrier(table, owner, metatable, routine!(barrier));
-        self.store(address, owner, layout::METATABLE);
-        self.change(table, Change::Metatable);
-        self.note(table, Part::Metatable, metatable);
-        Ok(())
-    }
-
     fn extreme(&mut self, is_max: bool, first: Val<'gc>, second: Val<'gc>) -> Reached<Val<'gc>> {
         let kinds = [first, second].map(|it| self.type_of(it));
         if kinds.iter().all(|kind| kind.is_integer()) {
@@ -345,52 +234,5 @@ impl<'gc> Builder<'_, 'gc> {
         let [first, second] = [first, second].map(|value| self.boxed(value));
         let chosen = self.ir.ins().select(is_second, second, first);
         Ok(self.typed(chosen, Type::Present))
-    }
-
-    fn byte_at(&mut self, string: Val<'gc>, position: Val<'gc>) -> Reached<Integer> {
-        let ((bytes, length), position) =
-            (self.string_parts(string)?, self.integer(position, false)?);
-        let offset = if position.high < 0 {
-            self.ir.ins().iadd(length, position.value)
-        } else {
-            self.offset(position.value, -1)
-        };
-        let is_within = self.ir.ins().icmp(IntCC::UnsignedLessThan, offset, length);
-        self.check(is_within, "a position was outside its string");
-        let place = self.ir.ins().iadd(bytes, offset);
-        Ok(Integer { value: self.load_u8(place, 0), low: 0, high: u8::MAX.into() })
-    }
-
-    fn substring(
-        &mut self,
-        string: Val<'gc>,
-        first: Val<'gc>,
-        last: Val<'gc>,
-    ) -> Reached<Val<'gc>> {
-        let (bytes, length) = self.string_parts(string)?;
-        let (first, last) = (self.integer(first, false)?.value, self.integer(last, false)?.value);
-        let is_likely_one = first == last;
-        let ((meeting, result), longer) = (self.meeting(I64), self.block());
-        let (is_one, offset) =
-            (self.ir.ins().icmp(IntCC::Equal, first, last), self.offset(first, -1));
-        self.divert(is_one, false, longer, &[]);
-        let is_within = self.ir.ins().icmp(IntCC::UnsignedLessThan, offset, length);
-        self.divert(is_within, false, longer, &[]);
-        let place = self.ir.ins().iadd(bytes, offset);
-        let byte = self.load_u8(place, 0);
-        let one = self.byte_string(byte);
-        let one = self.boxed(one);
-        self.jump(meeting, &[one]);
-        self.switch_to(longer);
-        if is_likely_one {
-            self.make_cold();
-        }
-        if !is_likely_one {
-            self.facts.note_text();
-        }
-        let arguments = [self.boxed(string), first, last];
-        let other = self.attempt(routine!(substring), &arguments);
-        self.meet(meeting, &[other]);
-        Ok(self.typed(result, Type::String))
     }
 }

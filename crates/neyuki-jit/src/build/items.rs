@@ -4,9 +4,8 @@ use neyuki_compiler::bytecode::{Count, Reg};
 use neyuki_vm::Metamethod;
 use neyuki_vm::tier::{Form, TableShape};
 
+use super::lookups::Probed;
 use super::objects::Kind;
-use super::probes::Probed;
-use super::stores::GUARDS;
 use super::*;
 
 impl<'gc> Builder<'_, 'gc> {
@@ -138,7 +137,7 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// The key as an index into the array part, unless it is known to be none. Any other kind of
     /// value gives an index that is out of bounds. Whatever the key needs has been allocated.
-    fn likely_index(&mut self, key: Val<'gc>) -> Option<ir::Value> {
+    pub(super) fn likely_index(&mut self, key: Val<'gc>) -> Option<ir::Value> {
         if let Val::Int(integer) = key {
             return Some(integer.value);
         }
@@ -177,7 +176,7 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     /// The address of item `index`, and whether that is within the capacity.
-    fn item_place(
+    pub(super) fn item_place(
         &mut self,
         object: Val<'gc>,
         table: ir::Value,
@@ -205,7 +204,7 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Guards that `key` is within the array part. Gives the item's address, the raw item, and the
     /// part that it is.
-    fn raw_item(
+    pub(super) fn raw_item(
         &mut self,
         object: Val<'gc>,
         key: Val<'gc>,
@@ -244,180 +243,6 @@ impl<'gc> Builder<'_, 'gc> {
         Ok(item)
     }
 
-    /// `object[key] = value`. Returns false if the interpreter must do it.
-    pub(super) fn assign(
-        &mut self,
-        object: Val<'gc>,
-        key: Val<'gc>,
-        value: Val<'gc>,
-        is_spelled: bool,
-    ) -> Reached<bool> {
-        let feedback = self.feedback();
-        if let Some(name) = key.constant().and_then(Draft::name).filter(|_| is_spelled)
-            && self.set_field(object, name, value)?
-        {
-            return Ok(true);
-        } else if self.failures() > u8::from(feedback.form != Form::Any) {
-            return Ok(false);
-        }
-        let (table, value) = (self.address(object, Type::Table)?, self.settled(value)?);
-        let value = if self.type_of(value) == Type::Nil { Val::NIL } else { value };
-        let is_item = feedback.form == Form::Integers && self.failures() == 0;
-        if is_item && !feedback.resizes {
-            return self.overwrite_item(object, table, key, value).map(|()| true);
-        } else if is_item {
-            let key = Val::Int(self.integer(key, false)?);
-            if !feedback.has_metatable {
-                self.expect_metatable(object, None)?;
-            }
-            self.store_any_item(object, table, key, value, false);
-        } else {
-            self.store_any_key(object, table, [key, value], is_spelled);
-        }
-        Ok(true)
-    }
-
-    /// Guards that the store replaces one present item by another.
-    fn overwrite_item(
-        &mut self,
-        object: Val<'gc>,
-        table: ir::Value,
-        key: Val<'gc>,
-        value: Val<'gc>,
-    ) -> Reached {
-        let (place, old, part) = self.raw_item(object, key)?;
-        self.expect(old, Type::Present)?;
-        self.expect(value, Type::Present)?;
-        self.expect_unflagged(object, table, layout::FROZEN);
-        self.barrier(object, table, value, routine!(barrier));
-        self.store_value(value, place, 0);
-        self.change(object, Change::Item);
-        self.note(object, part, value);
-        Ok(())
-    }
-
-    /// Stores at a `key` that is likely to be in the array part or just past it. If it `is_append`,
-    /// it is `#object + 1`.
-    pub(super) fn store_any_item(
-        &mut self,
-        object: Val<'gc>,
-        table: ir::Value,
-        key: Val<'gc>,
-        value: Val<'gc>,
-        is_append: bool,
-    ) {
-        let (slow, done) = (self.cold_block(), self.block());
-        let index = self.likely_index(key).expect("the key is an integer");
-        let is_append = is_append
-            || {
-                let border = self.recall(object, Part::Border);
-                matches!(self.split(ir::Opcode::Iadd, index), (Some(it), 1) if border == Some(Val::Boxed(it)))
-            };
-        self.store_item(object, table, (index, is_append), value, slow);
-        self.jump(done, &[]);
-        self.switch_to(slow);
-        self.assign_by_routine(table, [key, value], false);
-        self.meet(done, &[]);
-        self.change(object, Change::Number);
-    }
-
-    pub(super) fn store_any_key(
-        &mut self,
-        object: Val<'gc>,
-        table: ir::Value,
-        [key, value]: [Val<'gc>; 2],
-        is_spelled: bool,
-    ) {
-        let (slow, done, key) = (self.block(), self.block(), self.state.resolve(key));
-        let key = if let Val::Virtual(id) = key { self.allocate(id) } else { key };
-        if let Some(index) = self.likely_index(key) {
-            let hashed = self.block();
-            let (_, is_within) = self.item_place(object, table, index);
-            self.divert(is_within, false, hashed, &[]);
-            self.store_item(object, table, (index, false), value, slow);
-            self.jump(done, &[]);
-            self.switch_to(hashed);
-        }
-        if value != Val::NIL {
-            self.require_present(value, slow);
-            let (found, place) = self.meeting(I64);
-            self.probe(table, key, Probed { found, absent: slow, unknown: slow });
-            self.switch_to(found);
-            let old = self.load(place, 0);
-            let is_present = self.is_type(old, Type::Present);
-            self.divert(is_present, false, slow, &[]);
-            self.require_unflagged(object, table, GUARDS & !layout::ORDERED, slow);
-            self.barrier(object, table, value, routine!(barrier));
-            self.store_value(value, place, 0);
-            self.jump(done, &[]);
-        } else {
-            self.jump(slow, &[]);
-        }
-        self.switch_to(slow);
-        self.assign_by_routine(table, [key, value], is_spelled);
-        self.meet(done, &[]);
-        self.change(
-            object,
-            if self.type_of(key).is_number() { Change::Number } else { Change::AnyKey },
-        );
-    }
-
-    /// Goes to `otherwise` if `value`, of which that is not known, is nil.
-    fn require_present(&mut self, value: Val<'gc>, otherwise: Block) {
-        if let Val::Bool(is_present) = self.has_type(value, Type::Present) {
-            self.divert(is_present, false, otherwise, &[]);
-        }
-    }
-
-    fn assign_by_routine(
-        &mut self,
-        table: ir::Value,
-        [key, value]: [Val<'gc>; 2],
-        is_spelled: bool,
-    ) {
-        let arguments = [table, self.boxed(key), self.boxed(value), self.word(is_spelled.into())];
-        self.attempt(routine!(assign), &arguments);
-    }
-
-    /// Stores an item within the capacity, if the border moves by no more than one. Anything else
-    /// goes to `slow`.
-    pub(super) fn store_item(
-        &mut self,
-        object: Val<'gc>,
-        table: ir::Value,
-        (index, is_append): (ir::Value, bool),
-        value: Val<'gc>,
-        slow: Block,
-    ) {
-        let place = self.item_place_or(object, table, index, slow);
-        self.require_unflagged(object, table, layout::FROZEN | layout::ORDERED, slow);
-        self.require_lack(object, table, Metamethod::NewIndex, slow);
-        let (items, border, plain) =
-            (self.items(object, table), self.border(object, table), self.block());
-        let (end, neighbour, expected) = match value {
-            _ if value == Val::NIL => (index, -1, Type::Present),
-            _ => (self.offset(index, -1), 1, Type::Nil),
-        };
-        self.require_present(value, slow);
-        if !is_append || value == Val::NIL {
-            let is_at_end = self.ir.ins().icmp(IntCC::Equal, border, end);
-            self.divert(is_at_end, false, plain, &[]);
-        }
-        let beside = self.offset(index, neighbour);
-        let place_beside = self.item_place_or(object, table, beside, slow);
-        let item_beside = self.load(place_beside, 0);
-        let mut moves_by_one = self.is_type(item_beside, expected);
-        if value == Val::NIL {
-            let is_emptied = self.test(IntCC::Equal, beside, 0);
-            moves_by_one = self.ir.ins().bor(moves_by_one, is_emptied);
-        }
-        self.divert(moves_by_one, false, slow, &[]);
-        self.store_u32(if value == Val::NIL { beside } else { index }, items, layout::BORDER);
-        self.meet(plain, &[]);
-        self.barrier(object, table, value, routine!(barrier));
-        self.store_value(value, place, 0);
-    }
-
     pub(super) fn length(&mut self, src: Reg) -> Reached<Option<Val<'gc>>> {
         let value = self.register(src);
         let items = self
@@ -446,28 +271,5 @@ impl<'gc> Builder<'_, 'gc> {
             self.border(value, table)
         };
         Ok(Some(Val::Int(Integer::unsigned(length))))
-    }
-
-    /// Guards that `value` is a string. Gives the address of its bytes, and their number.
-    pub(super) fn string_parts(&mut self, value: Val<'gc>) -> Reached<(ir::Value, ir::Value)> {
-        self.expect(value, Type::String)?;
-        if let (Some(Val::Boxed(bytes)), Some(Val::Boxed(length))) =
-            (self.recall(value, Part::Bytes), self.recall(value, Part::Length))
-        {
-            return Ok((bytes, length));
-        }
-        let boxed = self.boxed(value);
-        let (string, is_short) =
-            (self.payload(boxed), self.test(IntCC::UnsignedLessThan, boxed, layout::LONG_STRING));
-        // Every string has 16 bytes to read.
-        let short =
-            (self.offset(string, layout::BYTES.into()), self.load_u8(string, layout::SMALL_SIZE));
-        let long = (self.load(string, layout::BYTES), self.load_u32(string, layout::SHAPE));
-        let bytes =
-            self.part(value, Part::Bytes, |this| this.ir.ins().select(is_short, short.0, long.0));
-        Ok((
-            bytes,
-            self.part(value, Part::Length, |this| this.ir.ins().select(is_short, short.1, long.1)),
-        ))
     }
 }

@@ -20,27 +20,32 @@
 //!   interpreter, so the language's meaning is not repeated here.
 
 mod arithmetic;
+mod boxing;
 mod calls;
 mod comparisons;
 mod emit;
 mod facts;
+mod field_stores;
 mod fields;
 mod flow;
 mod guards;
 mod inheritance;
 mod instructions;
 mod intrinsics;
+mod item_stores;
 mod items;
 mod iteration;
+mod lookups;
 mod loops;
 mod merge;
 mod objects;
 mod overloads;
 mod peeling;
-mod probes;
 mod returns;
 mod state;
 mod stores;
+mod strings;
+mod table_functions;
 mod value;
 mod varargs;
 mod variables;

@@ -7,8 +7,8 @@ use super::feedback::{Seen, note_callable, note_overload};
 use super::stack::{FIXED_HEADER, make_room, position, stand_at};
 use super::unwind::{self, throw, throw_at};
 use super::{
-    Base, Count, Cx, Fault, Goto, Link, Pc, Position, Result, Value, coroutine, probe, safepoint,
-    tick,
+    Base, Count, Cx, Fault, Goto, Link, Pc, Position, Result, Value, coroutine, safepoint, tick,
+    trapped,
 };
 use crate::limits::MAX_VALUES;
 use crate::native::{FaultKind, Request, Step};
@@ -225,7 +225,7 @@ pub(super) unsafe fn take_step(cx: Cx, step: Result<Step<'static>>) -> Goto {
     }
     let outgoing = &*cx.outgoing.of(request);
     match request.code {
-        Request::NOTHING if probe::watches_natives(cx) => probe::return_nothing(cx, at.base),
+        Request::NOTHING if trapped::watches_natives(cx) => trapped::return_nothing(cx, at.base),
         _ if outgoing.len() > MAX_VALUES => throw(cx, runtime::stack_overflow().into()),
         _ if !request.is_call() => match make_room(cx, at, outgoing.len()) {
             Ok(at) => return_values(cx, at.base, outgoing),
@@ -262,7 +262,7 @@ pub(super) unsafe fn return_to_link(cx: Cx, link: Pc, base: Base) -> Goto {
         }
         Link::Handler => unwind::finish_handler(cx, base, first),
         Link::Unwinding => unwind::continue_unwinding(cx, base),
-        Link::Variadic => probe::leave_native(cx, base),
+        Link::Variadic => trapped::leave_native(cx, base),
         Link::Coroutine => coroutine::finish(cx, base),
         other => unreachable!("nothing returns through {other:?}"),
     }

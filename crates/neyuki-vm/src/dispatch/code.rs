@@ -7,7 +7,7 @@ use neyuki_compiler::bytecode::{Count, Op, Reg, Target};
 use neyuki_gc::raw::Liveness;
 
 use super::cache::FieldCache;
-use super::tier::{Assumption, Profile};
+use super::tier::{Assumption, Standing};
 use super::traps::Trap;
 use super::{Base, Cx, Form, Goto, Instr, Link, Pc, Proto, fusion, handlers, select};
 
@@ -29,7 +29,7 @@ pub(crate) struct Code<'gc> {
     #[expect(clippy::vec_box)]
     pub(super) caches: RefCell<Vec<Box<FieldCache<'gc>>>>,
     has_run: Cell<bool>,
-    pub(super) profile: Profile<'gc>,
+    pub(super) standing: Standing<'gc>,
 }
 
 impl Code<'_> {
@@ -43,7 +43,7 @@ impl<'gc> crate::Proto<'gc> {
     /// The code of a function that has been entered.
     #[inline(always)]
     pub(super) fn code(self) -> &'gc Code<'gc> {
-        self.0.value().code.get().expect("a function is translated before it runs")
+        self.0.value().code.get().expect("a function's code is prepared before it runs")
     }
 
     #[inline(always)]
@@ -84,8 +84,8 @@ impl<'gc> crate::Proto<'gc> {
 
     /// Makes every instruction decode itself again. Those that frames wait in keep the operands
     /// that a return needs.
-    pub(crate) fn forget_specialisation(self, cx: crate::Cx<'gc>) {
-        cx.withdraw(Assumption::Script(self.id()), "a constant was changed");
+    pub(crate) fn forget_specialisation(self, cx: crate::Cx<'gc>, reason: &str) {
+        cx.withdraw(Assumption::Script(self.id()), reason);
         let Some(code) = self.0.code.get().filter(|code| code.has_run.replace(false)) else {
             return;
         };
@@ -99,7 +99,7 @@ impl<'gc> crate::Proto<'gc> {
 
 impl Proto {
     /// Makes the private code, and points the function's entry at it.
-    pub(super) fn translate(self, cx: Cx, closure: crate::Closure<'static>) {
+    pub(super) fn prepare_code(self, cx: Cx, closure: crate::Closure<'static>) {
         let ops = &self.function().code;
         let mut is_jump_target = vec![false; ops.len()].into_boxed_slice();
         ops.iter().filter_map(Op::jump_target).for_each(|to| is_jump_target[to.0 as usize] = true);
@@ -122,7 +122,7 @@ impl Proto {
             is_hooked: Cell::new(false),
             caches: RefCell::default(),
             has_run: Cell::new(false),
-            profile: Profile::new(cx, closure),
+            standing: Standing::new(cx, closure),
         });
 
         self.pc_at(ops.len()).y.set(self.pc_at(0).to_bits());
@@ -199,7 +199,7 @@ impl Goto {
     pub(super) unsafe fn resume(cx: Cx, pc: Pc, base: Base) -> Self {
         let (proto, arrival) = (base.proto(), Self::arrive(cx, pc, base));
         cx.machine.trapped.set(pc);
-        match proto.code().profile.entry_at(pc) {
+        match proto.code().standing.entry_at(pc) {
             _ if proto.is_trapped(proto.index_of(pc)) => Self { pc: Pc::past_trap(), base },
             Some(_) => Self { pc: Pc::past_entry(), base },
             None => arrival,
@@ -222,7 +222,7 @@ impl crate::Cx<'_> {
             self.withdraw_dead(liveness);
             self.live_code.borrow_mut().retain(|_, proto| {
                 proto.code().caches.borrow().iter().for_each(|cache| cache.forget_dead(liveness));
-                proto.code().profile.forget_dead(liveness);
+                proto.code().standing.forget_dead(liveness);
                 !liveness.is_dead(proto.object())
             });
         }

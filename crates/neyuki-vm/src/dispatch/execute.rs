@@ -98,7 +98,7 @@ impl Operands {
 
     unsafe fn branch(self, is_taken: bool, to: neyuki_compiler::bytecode::Target) -> Goto {
         match is_taken {
-            true if self.proto.has_traps() => super::probe::jump(self, to),
+            true if self.proto.has_traps() => super::trapped::jump(self, to),
             true => Goto { pc: self.proto.target(to), base: self.base },
             false => self.done(),
         }

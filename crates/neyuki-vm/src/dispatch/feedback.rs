@@ -301,7 +301,7 @@ pub(super) unsafe fn note_callable(cx: Cx, callee: Base) {
 fn remember_overload(cx: Cx, proto: Proto, pc: Pc, object: Value, metamethod: Metamethod) {
     let Some(metatable) = object.as_table().and_then(|table| table.metatable()) else { return };
     let Some(function) = metatable.metamethod(cx, metamethod).as_closure() else { return };
-    let overloads = &mut *proto.code().profile.overloads.borrow_mut();
+    let overloads = &mut *proto.code().standing.overloads.borrow_mut();
     overloads.entry(proto.index_of(pc)).or_insert_with(|| {
         let slot = cx.shapes.slot_of(metatable.shape(), cx.metamethod_name(metamethod));
         let place = slot.map(|slot| (TableShape(metatable.shape()), slot));

@@ -161,8 +161,8 @@ impl Pc {
     }
 
     /// The entry of a function that has not run yet.
-    pub fn untranslated() -> Self {
-        fixed!(handlers::translate)
+    pub fn unprepared() -> Self {
+        fixed!(handlers::prepare_code)
     }
 
     /// The entry of the native in the frame.
@@ -179,7 +179,7 @@ impl Pc {
     /// Runs the machine's trapped instruction.
     #[inline(always)]
     pub(super) fn past_trap() -> Self {
-        fixed!(super::probe::pass_trap)
+        fixed!(super::trapped::pass_trap)
     }
 
     #[inline(always)]

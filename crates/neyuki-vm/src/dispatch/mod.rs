@@ -58,11 +58,11 @@ mod host;
 mod instr;
 mod iteration;
 mod pause;
-mod probe;
 mod safepoint;
 mod select;
 mod stack;
 pub mod tier;
+mod trapped;
 mod traps;
 mod unwind;
 

@@ -7,7 +7,7 @@
 use super::call::{enter, push_frame, results, return_values};
 use super::stack::{FIXED_HEADER, position, stand_at};
 use super::unwind::{self, throw};
-use super::{Base, Cx, Fault, Goto, Link, Pc, Position, Value, probe};
+use super::{Base, Cx, Fault, Goto, Link, Pc, Position, Value, trapped};
 use crate::introspect::{Evaluation, Event, Events, Inspector, Occasion, Resume, Watch};
 use crate::native::Builtin;
 
@@ -86,7 +86,7 @@ unsafe fn go_on(cx: Cx, at: Position, occasion: Occasion) -> Goto {
             cx.machine.top.set(at.base.add(watch(cx).open_list.get() as usize));
             Goto::resume(cx, at.pc.unwrap_unchecked(), at.base)
         }
-        Occasion::NativeCall => probe::run_native(cx, at),
+        Occasion::NativeCall => trapped::run_native(cx, at),
         Occasion::NativeReturn => return_values(cx, at.base, at.base.values(at.base.until(at.top))),
         Occasion::Error => {
             stand_at(cx, at);
@@ -97,7 +97,7 @@ unsafe fn go_on(cx: Cx, at: Position, occasion: Occasion) -> Goto {
 
 #[inline(always)]
 unsafe fn line(at: Position) -> u32 {
-    probe::trap_at(at.pc.unwrap_unchecked(), at.base).line
+    trapped::trap_at(at.pc.unwrap_unchecked(), at.base).line
 }
 
 #[inline(always)]

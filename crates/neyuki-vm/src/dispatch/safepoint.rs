@@ -56,7 +56,7 @@ pub(super) unsafe fn check(cx: Cx, at: Position) -> Result<Position> {
         }
     }
     cx.check_limits()?;
-    cx.sample(position(cx));
+    cx.heat_running(position(cx));
     if cx.must_park() {
         // Only `poll` can do that, so keep asking until it is reached.
         cx.collector.request_safepoint();

@@ -1,6 +1,6 @@
 //! Which instructions stop for probes.
 //!
-//! A trapped instruction has one of [`probe`]'s handlers in place of its own, and no other
+//! A trapped instruction has one of [`trapped`]'s handlers in place of its own, and no other
 //! instruction knows. What happens on reaching an instruction is a fact about the code, worked out
 //! once per function; what is wanted of that decides where the traps go.
 //!
@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use neyuki_compiler::bytecode::Op;
 
 use super::tier::{Assumption, Watched};
-use super::{Handler, handlers, probe};
+use super::{Handler, handlers, trapped};
 use crate::introspect::{Branch, Counts, Events, Inspector, ProtoId};
 use crate::{Cx, Proto};
 
@@ -65,7 +65,7 @@ impl<'gc> Proto<'gc> {
         self.code().traps.get().map_or(&[], |traps| traps)
     }
 
-    /// Lays the traps that are wanted now in a function that has been translated, and takes up the
+    /// Lays the traps that are wanted now in a function that has been called, and takes up the
     /// others. No trap changes anywhere else.
     pub(crate) fn set_traps(self, cx: Cx<'gc>) {
         let id = ProtoId(self.id());
@@ -76,11 +76,12 @@ impl<'gc> Proto<'gc> {
         if self.is_sealed() || wanted.is_empty() && lines.is_empty() && !self.has_traps() {
             return;
         }
-        cx.withdraw(Assumption::Script(self.id()), "a probe was attached");
+        const REASON: &str = "a probe was attached";
+        cx.withdraw(Assumption::Script(self.id()), REASON);
         let function = self.function();
         if self.code().traps.get().is_none() {
             // Fused instructions would run past a trap. With a survey, they are not made again.
-            self.forget_specialisation(cx);
+            self.forget_specialisation(cx, REASON);
         }
         let traps = self.code().traps.get_or_init(|| survey(self));
         let wanted_at = |index| match lines.contains(&function.line(index)) {
@@ -100,23 +101,23 @@ impl<'gc> Proto<'gc> {
                 _ => Watched::No,
             };
             let diversion = match op {
-                _ if departure != Watched::No => Some(probe::steer as Handler),
+                _ if departure != Watched::No => Some(trapped::steer as Handler),
                 _ if !wanted.intersects(Events::NATIVES) => None,
-                Op::Call { .. } | Op::TailCall { .. } => Some(probe::watch_call as Handler),
+                Op::Call { .. } | Op::TailCall { .. } => Some(trapped::watch_call as Handler),
                 Op::IterCall { .. } if self.dialect().is_lua() => {
-                    Some(probe::watch_iterator as Handler)
+                    Some(trapped::watch_iterator as Handler)
                 }
                 _ => None,
             };
             let due = trap.events & wanted_at(index);
             let first = match due {
                 _ if due.is_empty() => None,
-                Events::HITS => Some(probe::trap::<true, false, false> as Handler),
-                Events::COUNT => Some(probe::trap::<false, true, false> as Handler),
+                Events::HITS => Some(trapped::trap::<true, false, false> as Handler),
+                Events::COUNT => Some(trapped::trap::<false, true, false> as Handler),
                 _ if due.intersects(Events::HITS | Events::COUNT) => {
-                    Some(probe::trap::<true, true, true> as Handler)
+                    Some(trapped::trap::<true, true, true> as Handler)
                 }
-                _ => Some(probe::trap::<false, false, true> as Handler),
+                _ => Some(trapped::trap::<false, false, true> as Handler),
             };
             trap.departure.set(departure);
             trap.arrival.set(match due {
@@ -134,7 +135,7 @@ impl<'gc> Proto<'gc> {
     pub(super) fn set_handler(self, index: usize, handler: Handler) {
         if !self.is_trapped(index) {
             let pc = self.pc_at(index);
-            let entry = self.code().profile.entry_at(pc);
+            let entry = self.code().standing.entry_at(pc);
             return entry.map_or(&pc.handler, |(_, entry)| &entry.own).set(handler);
         }
         let trap = &self.traps()[index];

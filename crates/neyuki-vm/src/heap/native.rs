@@ -1,3 +1,5 @@
+//! Functions written in Rust, as values.
+
 use neyuki_gc::{GcCell, Trace};
 use neyuki_messages::{Dialect, proof};
 

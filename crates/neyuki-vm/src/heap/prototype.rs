@@ -97,7 +97,7 @@ impl<'gc> Proto<'gc> {
         };
         cx.last_proto_id.update(|id| id + 1);
         let prototype = Prototype {
-            entry: Cell::new(Pc::untranslated()),
+            entry: Cell::new(Pc::unprepared()),
             id: cx.last_proto_id.get(),
             frame_size: function.frame_size.into(),
             params: function.params.into(),
@@ -201,7 +201,7 @@ impl<'gc> Proto<'gc> {
     pub(crate) fn set_constant(self, cx: Cx<'gc>, index: Const, value: Value<'gc>) {
         cx.collector.remember(self.object());
         self.0.constants[index.0 as usize].set(value);
-        self.forget_specialisation(cx);
+        self.forget_specialisation(cx, "a constant was changed");
     }
 
     #[inline(always)]

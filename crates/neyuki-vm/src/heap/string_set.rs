@@ -8,8 +8,9 @@ use hashbrown::HashTable;
 use neyuki_gc::raw::{Collector, Liveness, Object};
 
 const SHARDS: usize = 1024;
+const MAX_UNSPLIT: usize = 100_000;
 /// About how many strings one step of the collector visits.
-const STRINGS_PER_STEP: usize = 1 << 15;
+const STRINGS_PER_STEP: usize = 1 << 13;
 
 type Shard = HashTable<Object>;
 
@@ -67,10 +68,7 @@ impl StringSet {
         }
         if liveness.is_major {
             self.unswept = self.old.len();
-        } else if self.unswept == 0
-            && self.old.len() == 1
-            && self.old[0].len() > 2 * STRINGS_PER_STEP
-        {
+        } else if self.unswept == 0 && self.old.len() == 1 && self.old[0].len() > MAX_UNSPLIT {
             self.split();
         }
     }

@@ -1,3 +1,5 @@
+//! The encoding of a value in one word.
+
 use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::{self, NonNull};

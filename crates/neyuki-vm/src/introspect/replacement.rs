@@ -36,7 +36,7 @@ impl<'gc> Inspector<'gc> {
         cx.withdraw_all("functions were replaced");
         for (closure, old, successor) in successors {
             closure.overwrite(cx, successor);
-            old.forget_specialisation(cx);
+            old.forget_specialisation(cx, "a constant was changed");
         }
         Ok(())
     }

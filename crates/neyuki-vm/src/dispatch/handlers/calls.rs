@@ -3,7 +3,7 @@
 use super::super::call::{self, fail_call, land, replace_frame, results, take_step};
 use super::super::execute::varargs;
 use super::super::stack::{FIXED_HEADER, make_room, stand_at};
-use super::super::{Count, Link, Position, Result, callback, pause, probe, tick};
+use super::super::{Count, Link, Position, Result, callback, pause, tick, trapped};
 use super::*;
 use crate::native::{Args, Step};
 
@@ -105,8 +105,8 @@ pub unsafe fn tail_call<const OPEN: bool, const IS_KNOWN: bool, const VARIADIC: 
 }
 
 /// The entry of a function that has not run yet.
-pub unsafe fn translate(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
-    base.proto().translate(cx, base.closure());
+pub unsafe fn prepare_code(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
+    base.proto().prepare_code(cx, base.closure());
     dispatch(base.proto().0.entry.get(), base, cx, count)
 }
 
@@ -205,8 +205,8 @@ pub unsafe fn return_list<const OPEN: bool, const VARIADIC: bool>(
 
 /// The entry of any native, for calls that no instruction makes.
 pub unsafe fn enter_native(pc: Pc, base: Base, cx: Cx, count: Value) -> Exit {
-    if probe::watches_natives(cx) {
-        return probe::enter_native(cx, base, Count::unpack(count)).run(cx);
+    if trapped::watches_natives(cx) {
+        return trapped::enter_native(cx, base, Count::unpack(count)).run(cx);
     }
     enter_unwatched_native(pc, base, cx, count)
 }

@@ -203,7 +203,7 @@ impl<'gc> Draft<'gc> {
         self.plan.slots = slots;
         self.plan.objects.iter().for_each(|object| self.cx.collector.tenure(*object));
         self.unit.plan.get_or_init(|| self.plan);
-        self.script.0.code().profile.is_pending.set(true);
+        self.script.0.code().standing.is_pending.set(true);
         self.cx.tier.units.borrow_mut().push(self.unit.clone());
         Pending(self.unit)
     }

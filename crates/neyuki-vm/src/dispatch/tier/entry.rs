@@ -57,7 +57,7 @@ pub(super) unsafe fn relay(
 #[inline(never)]
 unsafe fn enter(cx: Cx, mut base: Base, count: usize) -> Goto {
     let proto = base.proto();
-    let unit = proto.code().profile.unit.get().unwrap_unchecked();
+    let unit = proto.code().standing.unit.get().unwrap_unchecked();
     let arguments = count.max(proto.0.params);
     let slots = arguments + FIXED_HEADER + unit.plan().slots;
     if base.add(slots) > cx.machine.limit.get() {
@@ -71,9 +71,9 @@ unsafe fn enter(cx: Cx, mut base: Base, count: usize) -> Goto {
 
 #[inline(never)]
 unsafe fn resume(cx: Cx, pc: Pc, mut base: Base) -> Goto {
-    let profile = &base.proto().code().profile;
+    let standing = &base.proto().code().standing;
     let (unit, entry) =
-        (profile.unit.get().unwrap_unchecked(), profile.entry_at(pc).unwrap_unchecked().0);
+        (standing.unit.get().unwrap_unchecked(), standing.entry_at(pc).unwrap_unchecked().0);
     let slots = unit.plan().slots;
     if base.add(slots) > cx.machine.limit.get() {
         match make_room(cx, Position::script(cx, pc, base), slots) {
@@ -143,7 +143,7 @@ pub fn try_tick(cx: Cx) -> bool {
 impl Proto {
     #[inline(always)]
     pub(in crate::dispatch) fn has_native_code(self) -> bool {
-        self.0.code.get().is_some_and(|code| code.profile.unit.get().is_some())
+        self.0.code.get().is_some_and(|code| code.standing.unit.get().is_some())
     }
 }
 
@@ -196,7 +196,7 @@ unsafe fn call_code(
 /// Interprets the instruction that [`Goto::resume`] has left in the machine.
 pub unsafe fn run_interpreted(_: Pc, base: Base, cx: Cx, last: Value) -> Exit {
     let pc = cx.machine.trapped.get();
-    let entry = base.proto().code().profile.entry_at(pc);
+    let entry = base.proto().code().standing.entry_at(pc);
     entry.map_or(pc.handler.get(), |(_, entry)| entry.own.get())(pc, base, cx, last)
 }
 

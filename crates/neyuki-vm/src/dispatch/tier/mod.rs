@@ -22,6 +22,7 @@
 mod calls;
 mod draft;
 mod entry;
+mod heat;
 pub mod layout;
 pub mod routines;
 mod unit;
@@ -34,7 +35,7 @@ pub(crate) use calls::call_interpreted;
 pub use draft::{Draft, Guard, Pending, Resumption, Trust};
 pub(super) use entry::{call_with, try_tick, with_native_stack};
 use entry::{enter_compiled, resume_compiled};
-pub(crate) use unit::{Assumption, Profile, Unit};
+pub(crate) use unit::{Assumption, Standing, Unit};
 pub use view::{Case, Feedback, Kinds, Overload, Script, TableShape, Watched};
 
 use super::Base;

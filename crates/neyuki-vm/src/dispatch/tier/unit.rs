@@ -1,4 +1,4 @@
-//! The life of native code: when it is asked for, installed and withdrawn.
+//! The life of native code: how it is installed and withdrawn.
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -7,38 +7,20 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use neyuki_gc::raw::{Liveness, Object};
 
-use super::super::{Handler, Instr, Link, Pc, Position};
+use super::super::{Handler, Instr, Link, Pc};
 use super::{
-    Draft, NativeCode, Overload, Script, Trust, call_interpreted, enter_compiled, resume_compiled,
+    NativeCode, Overload, Script, Trust, call_interpreted, enter_compiled, resume_compiled,
 };
 use crate::{Closure, Cx, Proto};
 
-/// Safepoints before anything is compiled, so that short scripts pay nothing.
-const WARM_UP_SAMPLES: u32 = 96;
-/// The heat at which a function is compiled. Each time it loses its code, it needs twice as much.
-const HOT: u32 = 256;
-/// What being found at a safepoint adds to a function's heat. A call from native code adds 1.
-const SAMPLE_HEAT: u32 = 48;
-/// How many frames a safepoint searches for an interpreted function.
-const SAMPLED_FRAMES: usize = 4;
-const EAGER_HOT: u32 = 2 * SAMPLE_HEAT;
-/// How often a guard fails before the code is compiled again.
-const TOLERATED_EXITS: u32 = 120;
-/// A function that has been compiled this often keeps the code that it has.
-const MAX_COMPILATIONS: u32 = 40;
-
-/// The steps in native code that pay for entering and leaving it.
-const ENTRY_COST: i32 = 8;
-const MAX_FUTILITY: i32 = 20_000;
-
 /// One function's native code.
 pub(crate) struct Unit {
-    script: u64,
+    pub(super) script: u64,
     pub(super) plan: OnceCell<Plan>,
     pub(super) code: OnceCell<(NativeCode, Box<dyn Any>)>,
     is_withdrawn: Cell<bool>,
     /// Rises while the code hands calls to the interpreter before it has paid for its entry.
-    futility: Cell<i32>,
+    pub(super) futility: Cell<i32>,
 }
 
 #[derive(Default)]
@@ -79,7 +61,7 @@ pub(crate) enum Assumption {
 }
 
 /// What is kept with each function that has run.
-pub(crate) struct Profile<'gc> {
+pub(crate) struct Standing<'gc> {
     /// The instruction that a call starts at while there is native code.
     prologue: Box<Instr>,
     pub(super) unit: Cell<Option<&'gc Unit>>,
@@ -91,12 +73,12 @@ pub(crate) struct Profile<'gc> {
     pub(super) is_pending: Cell<bool>,
     /// The instruction at which a safepoint last found it.
     pub(super) last_found_at: Cell<usize>,
-    heat: Cell<u32>,
-    withdrawals: Cell<u32>,
-    compilations: Cell<u32>,
+    pub(super) heat: Cell<u32>,
+    pub(super) withdrawals: Cell<u32>,
+    pub(super) compilations: Cell<u32>,
 }
 
-impl<'gc> Profile<'gc> {
+impl<'gc> Standing<'gc> {
     pub fn new(cx: Cx<'gc>, closure: Closure<'gc>) -> Self {
         let first_closure = cx.tier.compiler.borrow().is_some().then_some(closure);
         crate::Value::from(first_closure).object().inspect(|object| cx.collector.tenure(*object));
@@ -145,97 +127,8 @@ impl Unit {
 }
 
 impl<'gc> Cx<'gc> {
-    fn live_proto(self, id: u64) -> Option<Proto<'gc>> {
+    pub(super) fn live_proto(self, id: u64) -> Option<Proto<'gc>> {
         self.live_code.borrow().get(&id).copied()
-    }
-
-    /// Adds to the heat of a function, and has it compiled once it is hot.
-    pub(super) fn warm(self, proto: Proto<'gc>, heat: u32) {
-        let Some(profile) = proto.0.value().code.get().map(|code| &code.profile) else { return };
-        profile.heat.update(|old| old.saturating_add(heat));
-        let hot = if self.tier.is_eager.get() { EAGER_HOT } else { HOT };
-        if profile.heat.get() >> profile.withdrawals.get().min(31) < hot {
-            return;
-        }
-        let Some(unit) = profile.unit.get() else { return self.request(proto, || "hot".into()) };
-        // One exit can lead to a long stay in the interpreter, as when a later loop starts.
-        profile.heat.set(0);
-        let is_outdated = |exit: &&Exit| {
-            let (script, index, trust) = exit.blame;
-            let has_learned = |it| Script(it).fingerprint(index, trust) != exit.fingerprint;
-            exit.taken.get() > 0 && self.live_proto(script).is_some_and(has_learned)
-        };
-        if let Some(exit) = unit.plan().exits.iter().find(is_outdated) {
-            self.request(proto, || exit.reason.into());
-        }
-    }
-
-    fn request(self, proto: Proto<'gc>, reason: impl FnOnce() -> String) {
-        let profile = &proto.code().profile;
-        if profile.is_pending.get()
-            || profile.compilations.get() >= MAX_COMPILATIONS
-            || !Script(proto).is_compilable()
-        {
-            return;
-        }
-        let Some(compiler) = self.tier.compiler.borrow().clone().filter(|it| it.is_ready()) else {
-            return;
-        };
-        // A function that the compiler refuses is not asked for again.
-        let compilations = profile.compilations.replace(MAX_COMPILATIONS);
-        let units = self.tier.units.borrow().len();
-        compiler.compile(Draft::new(self, Script(proto)), &reason());
-        if self.tier.units.borrow().len() > units {
-            profile.compilations.set(compilations + 1);
-        }
-        compiler.poll(self);
-    }
-
-    /// Counts a failed guard, and compiles the function again if that keeps happening.
-    pub(super) fn note_exit(self, unit: &Unit, exit: &Exit) {
-        let (script, index, trust) = exit.blame;
-        exit.taken.update(|taken| taken + 1);
-        let is_tolerant = !self.tier.is_eager.get() && trust != Trust::Start;
-        if is_tolerant && exit.taken.get() < TOLERATED_EXITS {
-            return;
-        }
-        exit.taken.set(0);
-        let Some((root, culprit)) = self.live_proto(unit.script).zip(self.live_proto(script))
-        else {
-            return;
-        };
-        if Script(culprit).fingerprint(index, trust) == exit.fingerprint {
-            let failures = Script(culprit).failures(index, trust).saturating_add(1);
-            culprit.code().profile.failures.borrow_mut().insert((index, trust), failures);
-        }
-        self.request(root, || {
-            format!(
-                "{} at line {} of {}",
-                exit.reason,
-                culprit.function().line(index),
-                Script(culprit).label()
-            )
-        });
-    }
-
-    /// Notes that `unit` ran for `steps` and then left for a call that only the interpreter can
-    /// make, such as a yield. Code that does little else is better interpreted.
-    #[inline]
-    pub(super) fn note_departure(self, unit: &Unit, steps: i32) {
-        unit.futility
-            .update(|futility| (futility + ENTRY_COST - steps.clamp(0, MAX_FUTILITY)).max(0));
-        if unit.futility.get() > MAX_FUTILITY {
-            unit.futility.set(0);
-            // A function that it calls may just be waiting for its own code.
-            if self.tier.units.borrow().iter().all(|unit| unit.code.get().is_some()) {
-                self.retire(
-                    |other| std::ptr::eq(other, unit),
-                    Some("it keeps leaving for the interpreter"),
-                );
-                self.live_proto(unit.script)
-                    .inspect(|it| it.code().profile.withdrawals.update(|count| count + 6));
-            }
-        }
     }
 
     pub(super) fn install(self, unit: &Rc<Unit>) {
@@ -243,17 +136,17 @@ impl<'gc> Cx<'gc> {
             return;
         };
         self.retire(|other| other.script == unit.script && !std::ptr::eq(other, &**unit), None);
-        let profile = &proto.code().profile;
+        let standing = &proto.code().standing;
         unit.plan()
             .entries
             .iter()
             .for_each(|entry| entry.own.set(entry.pc.handler.replace(resume_compiled)));
-        profile.is_pending.set(false);
-        profile.heat.set(0);
+        standing.is_pending.set(false);
+        standing.heat.set(0);
         // SAFETY: the list of units owns it, and `retire` clears this before taking it off.
-        profile.unit.set(Some(unsafe { &*Rc::as_ptr(unit) }));
+        standing.unit.set(Some(unsafe { &*Rc::as_ptr(unit) }));
         proto.0.native_code.set(unit.code.get().expect("the code has just been stored").0);
-        proto.0.entry.set(Pc::of(&profile.prologue));
+        proto.0.entry.set(Pc::of(&standing.prologue));
     }
 
     /// Withdraws the native code that makes `assumption`.
@@ -273,7 +166,7 @@ impl<'gc> Cx<'gc> {
         self.retire(names_dead, Some("an object that it names was collected"));
     }
 
-    fn retire(self, is_affected: impl Fn(&Unit) -> bool, reason: Option<&str>) {
+    pub(super) fn retire(self, is_affected: impl Fn(&Unit) -> bool, reason: Option<&str>) {
         let units: Vec<_> =
             self.tier.units.borrow_mut().extract_if(.., |unit| is_affected(unit)).collect();
         for unit in units {
@@ -287,50 +180,20 @@ impl<'gc> Cx<'gc> {
     }
 
     fn uninstall(self, proto: Proto<'gc>, unit: &Unit, reason: Option<&str>) {
-        let profile = &proto.code().profile;
-        if !profile.unit.get().is_some_and(|installed| std::ptr::eq(installed, unit)) {
-            return profile.is_pending.set(false);
+        let standing = &proto.code().standing;
+        if !standing.unit.get().is_some_and(|installed| std::ptr::eq(installed, unit)) {
+            return standing.is_pending.set(false);
         }
-        profile.unit.set(None);
+        standing.unit.set(None);
         proto.0.native_code.set(call_interpreted);
         proto.0.entry.set(proto.interpreted_entry());
         unit.plan().entries.iter().for_each(|entry| entry.pc.handler.set(entry.own.get()));
         if let Some((reason, compiler)) = reason.zip(self.tier.compiler.borrow().as_ref()) {
             compiler.note_withdrawal(&Script(proto).label(), reason);
-            profile.heat.set(0);
+            standing.heat.set(0);
             // The doubling of the heat that it needs is what bounds these compilations.
-            profile.withdrawals.update(|count| count + 1);
-            profile.compilations.update(|count| count.saturating_sub(1));
-        }
-    }
-}
-
-impl super::super::Cx {
-    /// At a safepoint: installs finished code, and heats the functions found running.
-    pub(in crate::dispatch) unsafe fn sample(self, at: Position) {
-        let Some(compiler) = self.tier.compiler.borrow().clone() else { return };
-        if self.tier.depth.get() == 0 {
-            self.tier.retired.borrow_mut().clear();
-        }
-        compiler.poll(self);
-        self.tier.samples.update(|samples| samples.saturating_add(1));
-        if self.tier.samples.get() < WARM_UP_SAMPLES && !self.tier.is_eager.get() {
-            return;
-        }
-        // A function without calls or loops is never found itself, only about to be called.
-        let is_call =
-            |pc: &Pc| matches!(pc.form.get(), super::Form::OneFunction | super::Form::Closures);
-        let callee = at.pc.filter(is_call).map(|pc| at.base.get(pc.a()));
-        callee.and_then(crate::Value::as_closure).inspect(|it| self.warm(it.proto(), SAMPLE_HEAT));
-        // Nor need a loop be that spends its time in natives or in native code.
-        for (base, pc) in at.chain().take(SAMPLED_FRAMES) {
-            let Some(proto) = base.function().as_closure().map(|it| it.proto()) else { continue };
-            let is_compiled = proto.has_native_code();
-            pc.inspect(|pc| proto.code().profile.last_found_at.set(proto.index_of(*pc)));
-            self.warm(proto, SAMPLE_HEAT);
-            if !is_compiled {
-                break;
-            }
+            standing.withdrawals.update(|count| count + 1);
+            standing.compilations.update(|count| count.saturating_sub(1));
         }
     }
 }

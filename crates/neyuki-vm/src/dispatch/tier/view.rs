@@ -164,14 +164,14 @@ impl<'gc> Script<'gc> {
     /// How often guesses of one kind about instruction `index` have been wrong, although the
     /// interpreter learned nothing from it.
     pub fn failures(self, index: usize, trust: Trust) -> u8 {
-        self.0.code().profile.failures.borrow().get(&(index, trust)).copied().unwrap_or(0)
+        self.0.code().standing.failures.borrow().get(&(index, trust)).copied().unwrap_or(0)
     }
 
     /// If it is a chunk's main function that seems to run just once: an instruction that it has
     /// come to.
     pub fn progress(self) -> Option<usize> {
         let runs_once = self.0.0.parent.get().is_none() && self.failures(0, Trust::Start) == 0;
-        Some(self.0.code().profile.last_found_at.get()).filter(|index| runs_once && *index > 0)
+        Some(self.0.code().standing.last_found_at.get()).filter(|index| runs_once && *index > 0)
     }
 
     /// The function's closure, if only one has ever been made.
@@ -179,7 +179,7 @@ impl<'gc> Script<'gc> {
         let is_alone = self.0.0.closures_made.get() <= 1;
         self.0
             .code()
-            .profile
+            .standing
             .first_closure
             .get()
             .filter(|it| is_alone && it.proto() == self.0)
@@ -207,7 +207,7 @@ impl<'gc> Script<'gc> {
             operands: [kinds(pc.note.get()), kinds(pc.note.get() >> Seen::RIGHT)],
             cases: self.entries(index).into_iter().map(Case::of).collect(),
             callee: (form == Form::OneFunction).then(|| live(identity)).flatten(),
-            overload: self.0.code().profile.overloads.borrow().get(&index).and_then(|seen| {
+            overload: self.0.code().standing.overloads.borrow().get(&index).and_then(|seen| {
                 let Overload { metamethod, place, function } = *seen;
                 Some(Overload { metamethod, place, function: live(function)? })
             }),

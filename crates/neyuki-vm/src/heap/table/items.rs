@@ -1,0 +1,99 @@
+//! The array part: the values of the integer keys from 0 up to its capacity.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::slice;
+
+use neyuki_gc::raw::SizeClass;
+
+use super::{ArrayHead, ITEMS_ARE_BLOB, Table};
+use crate::native::{Fault, Result};
+use crate::{Cx, Value};
+
+impl<'gc> Table<'gc> {
+    #[inline(always)]
+    pub(super) fn array_head(self) -> *mut ArrayHead {
+        self.data().items.get().cast::<ArrayHead>().wrapping_sub(1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn item_capacity(self) -> usize {
+        // SAFETY: a head always precedes the items.
+        unsafe { (*self.array_head()).capacity as usize }
+    }
+
+    /// The length that `#` gives without `__len`.
+    #[inline(always)]
+    pub fn raw_len(self) -> usize {
+        // SAFETY: a head always precedes the items.
+        unsafe { (*self.array_head()).border as usize }
+    }
+
+    /// # Panics
+    /// If the array part has no capacity.
+    #[inline(always)]
+    pub(crate) fn store_border(self, border: u32) {
+        assert!(self.item_capacity() > 0);
+        // SAFETY: a head with capacity is this table's own.
+        unsafe { (*self.array_head()).border = border };
+    }
+
+    /// The slice must not be kept across [`resize_items`](Self::resize_items), which may free it.
+    #[inline(always)]
+    pub(crate) fn items(self) -> &'gc [Cell<Value<'gc>>] {
+        // SAFETY: every slot within the capacity is initialised.
+        unsafe { slice::from_raw_parts(self.data().items.get().cast(), self.item_capacity()) }
+    }
+
+    /// The item at `index`, if the array part reaches it.
+    #[inline(always)]
+    pub(crate) fn item(self, index: usize) -> Option<Value<'gc>> {
+        self.items().get(index).map(Cell::get)
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_item(self, cx: Cx<'gc>, index: usize, value: Value<'gc>) {
+        self.barrier(cx, value);
+        self.items()[index].set(value);
+    }
+
+    /// # Safety
+    /// `index` is below the capacity, and the caller takes care of the barrier.
+    #[inline(always)]
+    pub(crate) unsafe fn store_item_unchecked(self, index: usize, value: Value<'gc>) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.data().items.get().add(index).write(value) };
+    }
+
+    /// Moves the items at `from` so that they start at `to`.
+    #[inline]
+    pub(crate) fn shift_items(self, cx: Cx<'gc>, from: Range<usize>, to: usize) {
+        self.announce_move(cx);
+        let (source, items) = (&self.items()[from], self.data().items.get());
+        assert!(to + source.len() <= self.item_capacity());
+        // SAFETY: both ranges are in bounds, and the table gains no value, so it needs no barrier.
+        unsafe { items.add(to).copy_from(source.as_ptr().cast(), source.len()) };
+    }
+
+    /// Gives the array part at least `capacity` slots. Items past the new end are dropped.
+    pub(crate) fn resize_items(self, cx: Cx<'gc>, capacity: usize) -> Result<'gc, ()> {
+        assert!((1..1 << 31).contains(&capacity));
+        let size = SizeClass::round_up((capacity + 1) * 8);
+        let head =
+            cx.collector.allocate(size).ok_or_else(Fault::out_of_memory)?.cast::<ArrayHead>();
+        let [_, old, _] = self.blobs();
+        let capacity = size / 8 - 1;
+        let kept = self.item_capacity().min(capacity);
+        // SAFETY: the blob has room for the head and `capacity` slots, and all are written.
+        unsafe {
+            head.write(ArrayHead { capacity: capacity as u32, border: self.raw_len() as u32 });
+            let items = head.add(1).cast::<Value<'gc>>().as_ptr();
+            items.copy_from_nonoverlapping(self.data().items.get(), kept);
+            (kept..capacity).for_each(|index| items.add(index).write(Value::NIL));
+            self.data().items.set(items);
+        }
+        self.mark_blob(ITEMS_ARE_BLOB);
+        self.replace_blob(cx, old, Some((head.cast(), size)));
+        Ok(())
+    }
+}
