@@ -1,6 +1,7 @@
 //! Tests of the project as a whole.
 
 mod layers;
+mod links;
 mod reference;
 
 use std::path::{Path, PathBuf};

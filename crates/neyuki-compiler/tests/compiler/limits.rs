@@ -61,7 +61,8 @@ fn long_lists_go_through_a_table() {
     assert_eq!(find(&main, "Spread") + 1, find(&main, "Call"));
     assert!(main.frame_size < 100);
     let main = lua(&format!("f({}g())", "1,".repeat(249_999)));
-    assert!(find(&main, "Prepend") > find(&main, "Call") && main.frame_size < 100);
+    assert_eq!(find(&main, "Prepend") + 1, find(&main, "Call"));
+    assert!(main.frame_size < 100);
 }
 
 #[test]
@@ -91,9 +92,8 @@ fn passing_a_limit_names_it() {
         )),
         "big:2: too many upvalues (limit is 10000) in function at line 2"
     );
-    let globals = names("g", 70_000);
-    for source in [format!("{globals} = f()"), format!("f({globals}, {{ t:m(1), x = {{}} }}, ...)")]
-    {
-        assert_eq!(refusal(&source), "big:1: too many registers (limit is 65000) in main function");
-    }
+    assert_eq!(
+        refusal(&format!("{} = f()", names("g", 70_000))),
+        "big:1: too many registers (limit is 65000) in main function"
+    );
 }

@@ -43,7 +43,7 @@ struct Ratio {
 }
 
 impl Coverage {
-    /// Adds the counts of the chunks that `vm` loads during `run`. Those are interpreted meanwhile.
+    /// Adds the counts of the chunks that `vm` loads during `run`.
     pub fn measure<R>(&mut self, vm: &Vm, run: impl FnOnce() -> R) -> R {
         vm.enter(|cx| cx.inspect().start_counting());
         let result = run();

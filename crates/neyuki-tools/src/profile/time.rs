@@ -25,6 +25,8 @@ const TICK: Duration = Duration::from_micros(Measure::Time.interval());
 /// around a circle, and that ratio is close to the golden one, which spreads them evenly.
 const LONGEST_WALK: usize = 233;
 const WALK_SHIFT: usize = 144;
+/// So many ticks between two polls were one long instruction, which a walk would only move away from.
+const LONG_STEP: u64 = 10;
 
 pub struct TimeSampler {
     pub recorder: Recorder,
@@ -74,7 +76,8 @@ impl TimeSampler {
 
     fn poll(&mut self, vm: Inspector, ticks: u64) {
         let Some(frame) = vm.frames(vm.running_thread()).next() else { return };
-        let Ok(caller) = vm.frame_info(frame).proto else { return self.record(vm, None, ticks) };
+        let caller = vm.frame_info(frame).proto.ok().filter(|_| ticks < LONG_STEP);
+        let Some(caller) = caller else { return self.record(vm, None, ticks) };
         let mut walk = self.walk.take().unwrap_or_else(|| self.start_walk());
         walk.ticks += ticks;
         if self.ends_in(&mut walk, vm, caller) {

@@ -99,6 +99,8 @@ impl<'gc> crate::Proto<'gc> {
 
 impl Proto {
     /// Makes the private code, and points the function's entry at it.
+    // Inlined, its locals would keep the handler that calls it from ending in a jump.
+    #[inline(never)]
     pub(super) fn prepare_code(self, cx: Cx, closure: crate::Closure<'static>) {
         let ops = &self.function().code;
         let mut is_jump_target = vec![false; ops.len()].into_boxed_slice();
