@@ -182,15 +182,16 @@ impl<'gc> Builder<'_, 'gc> {
         Integer { value: self.word(integer as u64), low: integer, high: integer }
     }
 
-    /// Guards that `value` is a small integer.
+    /// Guards that `value` is a small integer. The bounds are small even if the guard must fail.
     pub(super) fn small(&mut self, value: Val<'gc>) -> Reached<Integer> {
         self.expect(value, Type::Small)?;
         Ok(match value {
             Val::Int(Integer { value, low, high }) => {
-                Integer { value, low: low.max(-SMALL_LIMIT), high: high.min(SMALL_LIMIT - 1) }
+                let [low, high] = [low, high].map(|it| it.clamp(-SMALL_LIMIT, SMALL_LIMIT - 1));
+                Integer { value, low, high }
             }
             Val::Const(constant) => {
-                self.constant_integer(constant.as_integer().unwrap_or_default())
+                self.constant_integer(constant.as_small_integer().unwrap_or_default())
             }
             _ => {
                 let boxed = self.boxed(value);
