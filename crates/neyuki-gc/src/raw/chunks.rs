@@ -13,6 +13,10 @@ const CHUNK: Layout = match Layout::from_size_align(BLOCKS_PER_CHUNK * BLOCK_SIZ
 /// Chunks held back so that a program can reach a safepoint after the system runs out.
 const RESERVE_CHUNKS: usize = 16;
 
+/// The least that the system should still have to give. It is above the sizes from whose release
+/// glibc concludes that it should keep such blocks in its own heap.
+const MIN_HEADROOM: usize = 33 << 20;
+
 /// Asks the system for memory whose addresses fit in 47 bits, which NaN boxing relies on.
 pub(crate) fn system_allocate(layout: Layout) -> Option<NonNull<u8>> {
     assert!(layout.size() > 0);
@@ -47,6 +51,8 @@ pub(crate) struct Chunks {
     /// Never touched, so it costs address space only.
     reserve: Vec<NonNull<u8>>,
     needs_reserve: bool,
+    /// The heap's size when the system last had headroom.
+    checked_bytes: usize,
     pub is_exhausted: bool,
 }
 
@@ -86,6 +92,21 @@ impl Chunks {
             let missing = RESERVE_CHUNKS - self.reserve.len();
             self.reserve.extend((0..missing).map_while(|_| system_allocate(CHUNK)));
         }
+    }
+
+    /// Whether the system has room for what cannot be refused without an abort: the collector's own
+    /// lists, and what objects own outside the heap. `bytes` is the size of both heap and those.
+    /// The system is asked only when that has grown.
+    pub fn has_headroom(&mut self, bytes: usize) -> bool {
+        self.checked_bytes = self.checked_bytes.min(bytes);
+        if bytes < (RESERVE_CHUNKS * CHUNK.size()).max(self.checked_bytes + CHUNK.size()) {
+            return true;
+        }
+        let mut trial = Vec::<u8>::new();
+        let has_room = trial.try_reserve(MIN_HEADROOM + bytes / 4).is_ok();
+        std::hint::black_box(&trial);
+        self.checked_bytes = if has_room { bytes } else { self.checked_bytes };
+        has_room
     }
 
     /// Leaves the system a little, so that a refused allocation can be reported.

@@ -56,6 +56,9 @@ const MIN_MAJOR_GROWTH: usize = 2 << 20;
 const MAJOR_AFTER_HEAPS: usize = 64;
 const MIN_SLICE_WORDS: usize = 96 << 10;
 const STRESS_SLICE_WORDS: usize = 512;
+/// Under stress, a step whose roots take more words than this earns a rest, in proportion to the
+/// excess. A deep recursion would otherwise take quadratic time.
+const STRESS_ROOT_WORDS: usize = 8 << 10;
 const SWEEP_BLOCKS_PER_STEP: usize = 1024;
 const SWEPT_BLOCKS_PER_RELEASE: usize = 256;
 /// The cost of reaching an object, in words scanned.
@@ -74,6 +77,7 @@ pub(super) struct Pacing {
     pub has_new_finalizers: Cell<bool>,
     is_stressed: Cell<bool>,
     steps_until_check: Cell<usize>,
+    steps_to_skip: Cell<usize>,
 }
 
 impl Default for Pacing {
@@ -87,6 +91,7 @@ impl Default for Pacing {
             has_new_finalizers: Cell::new(false),
             is_stressed: Cell::new(false),
             steps_until_check: Cell::new(0),
+            steps_to_skip: Cell::new(0),
         }
     }
 }
@@ -97,6 +102,11 @@ impl Pacing {
     pub fn add_debt(&self, bytes: usize) -> bool {
         self.debt.update(|debt| debt.saturating_add(bytes));
         self.debt.get() >= self.nursery.get()
+    }
+
+    fn skips_stressed_step(&self) -> bool {
+        let left = self.steps_to_skip.replace(self.steps_to_skip.get().saturating_sub(1));
+        left > 0 && self.is_stressed.get() && !self.add_debt(0)
     }
 
     /// About how much of the debt is in blocks, given the large and external bytes now.
@@ -128,6 +138,9 @@ impl Collector {
     /// # Safety
     /// `client` describes this heap, and no pointer that it leaves out is used afterwards.
     pub unsafe fn step(&self, client: &impl Client, effort: Effort) -> bool {
+        if effort == Effort::Paced && self.pacing.skips_stressed_step() {
+            return false;
+        }
         let tracer = &mut *self.tracer.borrow_mut();
         if effort == Effort::Full && tracer.is_marking {
             // What this cycle has marked may have died since, so it cannot serve.
@@ -152,6 +165,8 @@ impl Collector {
         self.sweep(if effort == Effort::Full { usize::MAX } else { SWEEP_BLOCKS_PER_STEP });
         if effort == Effort::Full {
             self.space.borrow_mut().chunks.recover();
+        } else {
+            self.check_headroom();
         }
         if let Some(payload) = self.lists.borrow_mut().panic.take() {
             panic::resume_unwind(payload);
@@ -183,6 +198,13 @@ impl Collector {
         let liveness = Liveness { epoch: self.epoch.get(), is_major: true };
         if self.space.borrow().is_held && (0..rounds).any(|_| client.forget_more(liveness)) {
             self.space.borrow_mut().is_held = false;
+        }
+    }
+
+    fn check_headroom(&self) {
+        let space = &mut *self.space.borrow_mut();
+        if !space.chunks.has_headroom(space.old_bytes + self.external_bytes.get()) {
+            space.chunks.give_up_reserve();
         }
     }
 
@@ -231,6 +253,7 @@ impl Collector {
             }
         }
         let rescanned = tracer.work;
+        self.pacing.steps_to_skip.set(rescanned.saturating_sub(STRESS_ROOT_WORDS) / 64);
         drain(client, tracer, 0);
         if tracer.is_marking {
             // Marking must outrun promotion, or the cycle would never end.
