@@ -17,7 +17,8 @@ const VERSION: u32 = 2;
 
 /// Whether `bytes` are meant as a bytecode file rather than as source text.
 pub fn is_bytecode(bytes: &[u8]) -> bool {
-    bytes.first() == MAGIC.first()
+    // Text that was copied from a terminal can start with a colour code.
+    bytes.first() == MAGIC.first() && bytes.get(1) != Some(&b'[')
 }
 
 /// The number that opens each kind of constant.
