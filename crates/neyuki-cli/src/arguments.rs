@@ -12,7 +12,7 @@ use neyuki_vm::Dialect;
 
 use crate::commands::tools;
 use crate::exit::{Exit, Result};
-use crate::report;
+use crate::{files, report};
 
 /// Reads the process's arguments. A usage error, `--help` and `--version` end here.
 pub fn parse() -> Result<Command> {
@@ -27,8 +27,7 @@ pub fn parse() -> Result<Command> {
         Ok(CommandLine { command: Some(command), .. }) => Ok(command),
         Ok(CommandLine { command: None, run }) => check_is_file(&run).map(|()| Command::Run(run)),
         Err(error) => {
-            // If the terminal is gone, there is nobody to tell.
-            let _ = error.print();
+            error.print().map_err(files::print_failure)?;
             Err(Exit::Status(error.use_stderr().into()))
         }
     }

@@ -23,6 +23,8 @@ pub enum Exit {
 impl Exit {
     /// The status that shells give a program that Ctrl-C ended.
     pub const INTERRUPTED: i32 = 130;
+    /// The same for SIGTERM.
+    pub const TERMINATED: i32 = 143;
 
     /// Says whatever is left to say, and gives the exit status.
     pub fn report(self) -> i32 {

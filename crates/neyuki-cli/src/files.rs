@@ -39,10 +39,14 @@ pub fn write(path: &Path, contents: &[u8]) -> Result {
 /// Writes `text` to the standard output at once.
 pub fn print(text: impl AsRef<[u8]>) -> Result {
     let mut stdout = io::stdout().lock();
-    let written = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
-    written.map_err(|error| match error.kind() {
+    stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()).map_err(print_failure)
+}
+
+/// How a command ends whose output cannot be written.
+pub fn print_failure(error: io::Error) -> Exit {
+    match error.kind() {
         // A reader that has had enough is no news.
         ErrorKind::BrokenPipe => Exit::Reported,
         _ => command::cannot_write("stdout", error).into(),
-    })
+    }
 }

@@ -18,6 +18,7 @@ use crate::exit::{Exit, Result};
 use crate::report;
 use crate::source::Source;
 use crate::stopper::Stopper;
+use crate::termination;
 
 /// How script code ended.
 pub type Outcome<T = ()> = std::result::Result<T, Error>;
@@ -70,6 +71,7 @@ impl Machine {
             set_limits(cx, options);
             installed.map(|()| cx.interrupt_handle()).map_err(|_| runtime::out_of_memory())
         })?;
+        termination::aim_at(&interrupt);
         let stopper = Stopper::new(&interrupt, options.timeout);
         Ok(Self { vm, invocation, stopper })
     }
@@ -179,7 +181,7 @@ impl Machine {
             Error::Stopped { reason, traceback } => match reason {
                 Stop::Exit(status) => return Exit::Status(*status),
                 Stop::Interrupted if self.stopper.timed_out().is_none() => {
-                    (&**traceback, Exit::Status(Exit::INTERRUPTED))
+                    (&**traceback, Exit::Status(termination::interrupted_status()))
                 }
                 _ => (&**traceback, Exit::Status(1)),
             },

@@ -12,6 +12,7 @@ mod pretty;
 mod report;
 mod source;
 mod stopper;
+mod termination;
 mod watch;
 
 use std::process::ExitCode;

@@ -12,8 +12,8 @@ use signal_hook::{SigId, flag, low_level};
 use crate::exit::Exit;
 use crate::report;
 
-/// How long a script that is out of time may stay in a blocking call before the process ends.
-const GRACE: Duration = Duration::from_secs(1);
+/// How long a script that must stop may stay in a blocking call before the process ends.
+pub const GRACE: Duration = Duration::from_secs(1);
 
 /// Watches over one VM until it is dropped.
 pub struct Stopper {

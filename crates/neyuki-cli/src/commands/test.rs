@@ -28,7 +28,7 @@ fn run_all(Test { paths, vm, .. }: &Test, meter: &mut Meter) -> Result {
         let started = Instant::now();
         let verdict = match run_fresh(script, vm, meter).err().map_or(0, Exit::report) {
             0 => format!("ok ({}ms)", started.elapsed().as_millis()),
-            Exit::INTERRUPTED => return Err(Exit::Status(Exit::INTERRUPTED)),
+            status @ (Exit::INTERRUPTED | Exit::TERMINATED) => return Err(Exit::Status(status)),
             _ => {
                 failed += 1;
                 "FAILED".into()

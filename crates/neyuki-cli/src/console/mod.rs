@@ -52,6 +52,7 @@ impl<'a> Console<'a> {
                     text.clear();
                     continue;
                 }
+                Input::Failed(exit) => return Err(exit),
                 Input::End if text.is_empty() => return Ok(None),
                 Input::End => return Ok(Some(self.compile(&text).0)),
             };

@@ -13,6 +13,7 @@ use rustyline::history::FileHistory;
 use rustyline::validate::Validator;
 use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
+use crate::exit::Exit;
 use crate::files;
 
 const HISTORY_LENGTH: usize = 1000;
@@ -36,6 +37,8 @@ pub enum Input {
     Line(Vec<u8>),
     /// Ctrl-C, which drops the entry.
     Cancelled,
+    /// The prompt could not be written.
+    Failed(Exit),
     End,
 }
 
@@ -56,8 +59,10 @@ pub fn spawn() -> (Sender<Request>, Receiver<Event>) {
 }
 
 fn read_plainly(prompt: &str) -> Input {
-    let line = files::print(prompt).ok().and_then(|()| io::stdin().lock().split(b'\n').next());
-    if let Some(Ok(line)) = line {
+    if let Err(exit) = files::print(prompt) {
+        return Input::Failed(exit);
+    }
+    if let Some(Ok(line)) = io::stdin().lock().split(b'\n').next() {
         return Input::Line(line.strip_suffix(b"\r").unwrap_or(&line).into());
     }
     // The session ends whether or not this can be written.

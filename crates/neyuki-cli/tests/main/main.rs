@@ -1,6 +1,7 @@
 //! Tests of the built command.
 
 mod debugger;
+mod faults;
 mod files;
 mod lua;
 mod messages;

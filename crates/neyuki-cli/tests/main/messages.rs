@@ -6,7 +6,7 @@ use neyuki_compiler::bytecode::{Op, Reg};
 use neyuki_compiler::{Program, compile};
 use neyuki_vm::{Dialect, Vm};
 
-use crate::project::{Finished, NEYUKI, Project};
+use crate::project::Project;
 
 #[test]
 fn lint_words_its_warnings() {
@@ -31,14 +31,6 @@ fn a_failing_finalizer_is_a_warning() {
     let code = "setmetatable({}, { __gc = function() error('late', 0) end }) collectgarbage()";
     let run = Project::new(&[]).run(&["lua", "-W", "-e", code]);
     assert_eq!(run.stderr, "Lua warning: error in __gc (late)\n");
-}
-
-#[test]
-#[cfg(unix)]
-fn tmpname_needs_a_temporary_folder() {
-    let project = Project::new(&[]);
-    let child = project.command(NEYUKI).env("TMPDIR", "gone").args(["-e", "os.tmpname()"]).spawn();
-    Finished::of(child.unwrap()).fails("cannot create a file in `");
 }
 
 #[test]

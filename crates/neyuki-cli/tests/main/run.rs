@@ -1,7 +1,5 @@
 //! `run`, its options, and `test`.
 
-use std::io::{BufRead, BufReader};
-
 use crate::project::{Finished, NEYUKI, Project};
 
 #[test]
@@ -65,6 +63,11 @@ fn the_dialect_comes_from_the_option_the_extension_or_the_shebang() {
     project.run(&["--dialect=lua", "plain"]).prints("2.0\n");
     project.run(&["UPPER.LUA"]).prints("2.0\n");
     project.run(&["tool"]).prints("2.0\n");
+}
+
+#[test]
+fn a_leading_colour_code_is_not_taken_for_bytecode() {
+    Project::new(&[("a.lua", "\x1b[32mprint(1)")]).run(&["a.lua"]).fails("--> a.lua:1:1");
 }
 
 #[test]
@@ -165,36 +168,6 @@ fn only_lua_runs_finalizers_at_exit() {
 fn the_exit_status_is_the_scripts() {
     let run = Project::new(&[]).run(&["-e", "print('kept') os.exit(7)"]);
     assert_eq!((run.status, &*run.stdout, &*run.stderr), (Some(7), "kept\n", ""));
-}
-
-#[test]
-fn a_closed_pipe_ends_the_script_quietly() {
-    let project = Project::new(&[]);
-    let mut command = project.command(NEYUKI);
-    let mut child = command.args(["-e", "while true do pcall(print, 'y') end"]).spawn().unwrap();
-    drop(child.stdout.take());
-    assert_eq!(Finished::of(child).stderr, "");
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_is_reported() {
-    let project = Project::new(&[]);
-    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
-    let child = project.command(NEYUKI).args(["-e", "print(1)"]).stdout(full).spawn().unwrap();
-    Finished::of(child).fails("cannot write stdout: No space left");
-}
-
-#[test]
-#[cfg(unix)]
-fn ctrl_c_shows_where_the_script_was() {
-    let project = Project::new(&[("spin.lua", "print('up') io.flush() while true do end")]);
-    let mut child = project.command(NEYUKI).arg("spin.lua").spawn().unwrap();
-    BufReader::new(child.stdout.as_mut().unwrap()).lines().next();
-    project.command("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    let run = Finished::of(child);
-    assert_eq!(run.status, Some(130));
-    assert!(run.stderr.contains("interrupted\n --> spin.lua:1:"), "{run:?}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use neyuki_vm::Vm;
 
 use super::{conclude, report_path, write_reports};
 use crate::exit::Result;
-use crate::report;
+use crate::{report, termination};
 
 #[derive(Args)]
 pub struct CoverageOptions {
@@ -28,6 +28,9 @@ impl CoverageOptions {
     /// Does `work`, and reports what it has measured, however it ends.
     pub fn reporting(&self, work: impl FnOnce(&mut Meter) -> Result) -> Result {
         let is_wanted = self.coverage.is_some() || self.coverage_html.is_some();
+        if is_wanted {
+            termination::catch();
+        }
         let mut meter = Meter(is_wanted.then(Coverage::default));
         let result = work(&mut meter);
         let Some(coverage) = meter.0 else { return result };

@@ -9,7 +9,7 @@ use super::{conclude, report_path, write_reports};
 use crate::arguments::Run;
 use crate::commands::run::run_within;
 use crate::exit::Result;
-use crate::files;
+use crate::{files, termination};
 
 #[derive(Args)]
 pub struct Heap {
@@ -24,6 +24,7 @@ pub struct Heap {
 }
 
 pub fn heap(arguments: &Heap) -> Result {
+    termination::catch();
     run_within(&arguments.run, |vm, run| {
         let (result, snapshot) = Snapshot::at_end_of(vm, run);
         let written = write_reports(&[(&arguments.snapshot, &|| snapshot.chrome())]);

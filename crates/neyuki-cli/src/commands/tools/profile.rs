@@ -9,7 +9,7 @@ use super::{conclude, report_path, write_reports};
 use crate::arguments::Run;
 use crate::commands::run::run_within;
 use crate::exit::Result;
-use crate::files;
+use crate::{files, termination};
 
 #[derive(Args)]
 pub struct Profile {
@@ -34,6 +34,7 @@ pub struct Profile {
 
 pub fn profile(arguments: &Profile) -> Result {
     let measure = if arguments.alloc { Measure::Allocation } else { Measure::Time };
+    termination::catch();
     run_within(&arguments.run, |vm, run| {
         let profiler = Profiler::start(vm, measure);
         let result = run();
