@@ -13,21 +13,8 @@ use regex_lite::{Regex, escape};
 use super::case::{Case, Verdict};
 use crate::manual::Page;
 
-/// What the debug functions raise in other runtimes too, and scripts therefore match on.
-const PORTABLE_MESSAGES: &[&str] = &[
-    "Constant index out of range",
-    "Constant index starts at 1",
-    "Level out of range",
-    "Lua Function expected",
-    "Lua function expected",
-    "Stack index out of range",
-    "Upvalue index is out of range",
-    "Upvalue index out of range",
-    "Upvalue index starts at 1",
-    "function or number expected",
-    "index out of bounds",
-    "invalid level",
-];
+/// Texts that scripts match on, one on each line. A word in capitals stands for any value.
+const PROMISED_MESSAGES: &str = include_str!("promised.txt");
 
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
@@ -81,7 +68,7 @@ fn print_table(standings: &[(&Entry, Standing)]) {
 
 fn unknown_quotations(pages: &[Page]) -> Result<Vec<String>> {
     let mut quotations: Vec<_> =
-        PORTABLE_MESSAGES.iter().map(|&it| ("the debug interface".into(), it.into())).collect();
+        PROMISED_MESSAGES.lines().map(|it| ("promised.txt".into(), it.into())).collect();
     for page in pages {
         let place = page.path.display().to_string();
         quotations.extend(page.quoted_messages()?.into_iter().map(|it| (place.clone(), it)));
