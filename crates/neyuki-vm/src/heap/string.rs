@@ -246,24 +246,31 @@ impl<'gc> Cx<'gc> {
         // SAFETY: bytes are written only past those in use, within the capacity, and `tail` lies
         // among those in use or elsewhere. The new string keeps the buffer alive.
         unsafe {
-            let has_room = |buffer: &NonNull<StringBuffer>| {
-                let StringBuffer { header, capacity } = buffer.as_ref();
-                header.word.get() as usize == head.len() && length <= *capacity
+            let in_use = |buffer: NonNull<StringBuffer>| buffer.as_ref().header.word.get() as usize;
+            // Native code that leaves has the interpreter repeat an append, which must not copy.
+            let serves = |&buffer: &NonNull<StringBuffer>| {
+                let later = buffer.add(1).cast::<u8>().add(head.len());
+                match slice::from_raw_parts(later.as_ptr(), in_use(buffer) - head.len()) {
+                    [] => length <= buffer.as_ref().capacity,
+                    later => later.starts_with(tail),
+                }
             };
-            let buffer = match long.owner.map(|owner| owner.cast()).filter(has_room) {
+            let buffer = match long.owner.map(|owner| owner.cast()).filter(serves) {
                 Some(buffer) => buffer,
                 None => self.string_buffer(&head, (length + length / 2).min(MAX_STRING_LENGTH))?,
             };
             let data = buffer.add(1).cast::<u8>();
-            ptr::copy_nonoverlapping(tail.as_ptr(), data.add(head.len()).as_ptr(), tail.len());
-            buffer.as_ref().header.word.set(length as u32);
+            if in_use(buffer) < length {
+                ptr::copy_nonoverlapping(tail.as_ptr(), data.add(head.len()).as_ptr(), tail.len());
+                buffer.as_ref().header.word.set(length as u32);
+            }
             Ok(self.view(Object::new(buffer), NonNull::slice_from_raw_parts(data, length), true))
         }
     }
 
     fn string_buffer(self, start: &[u8], capacity: usize) -> Result<'gc, NonNull<StringBuffer>> {
         assert!(start.len() <= capacity);
-        let header = Header::new(Kind::StringBuffer as u8, 0, [0; 2], 0);
+        let header = Header::new(Kind::StringBuffer as u8, 0, [0; 2], start.len() as u32);
         let object = self.collector.allocate_object(size_of::<StringBuffer>() + capacity, header);
         let buffer = object.ok_or_else(Fault::out_of_memory)?.cast::<StringBuffer>();
         // SAFETY: the object is new and has room for the struct and `capacity` bytes.

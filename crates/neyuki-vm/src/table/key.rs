@@ -63,12 +63,10 @@ impl<'gc> Value<'gc> {
         if self.is_found_by_content() { self.content_hash(cx) } else { self.bits_hash(cx) }
     }
 
-    /// A folded multiplication with a secret seed, so every bit counts and collisions cannot be
-    /// chosen. Hashing a short string's address spares a visit to the string.
+    /// Hashing a short string's address spares a visit to the string.
     #[inline(always)]
     pub(crate) fn bits_hash(self, cx: Cx<'gc>) -> u64 {
-        let product = u128::from(self.to_bits() ^ cx.hash_seed) * u128::from(HASH_MULTIPLIER);
-        (product >> 64) as u64 ^ product as u64 >> 32
+        cx.scatter(self.to_bits())
     }
 
     #[inline(never)]
@@ -77,10 +75,34 @@ impl<'gc> Value<'gc> {
             Some(Number::Float(float)) => Number::truncate(float),
             number => number,
         };
-        match integer {
+        // The hasher's low bits alone cluster on keys that differ only in their high ones.
+        cx.scatter(match integer {
             Some(Number::Int(integer)) => cx.hasher.hash_one(integer),
             Some(Number::Big(big)) => cx.hasher.hash_one(big),
             _ => self.as_string().map_or(0, |string| string.content_hash(cx)),
-        }
+        })
+    }
+}
+
+impl Cx<'_> {
+    /// A folded multiplication with a secret seed, so every bit counts and collisions cannot be
+    /// chosen.
+    #[inline(always)]
+    fn scatter(self, bits: u64) -> u64 {
+        let product = u128::from(bits ^ self.hash_seed) * u128::from(HASH_MULTIPLIER);
+        (product >> 64) as u64 ^ product as u64 >> 32
+    }
+}
+
+#[test]
+fn wide_keys_with_a_stride_spread_over_the_slots() {
+    const SLOTS: u64 = 1 << 12;
+    for shift in (0..50).cycle().take(200) {
+        let slots: std::collections::HashSet<_> = crate::Vm::new().enter(|cx| {
+            let slot = |index: i64| cx.integer(1 << 62 | index << shift).key_hash(cx) % SLOTS;
+            (0..SLOTS as i64).map(slot).collect()
+        });
+        // Chance fills 63% of them.
+        assert!(slots.len() as u64 > SLOTS / 2, "{} slots for a shift of {shift}", slots.len());
     }
 }
