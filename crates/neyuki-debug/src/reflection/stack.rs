@@ -80,7 +80,7 @@ pub fn isvalidlevel<'gc>(
 /// ```nyk
 /// assert(validlevel(0) and not validlevel(-1))
 /// ```
-#[native(returns = "boolean", raises(debug::not_a_number))]
+#[native(returns = "boolean")]
 pub fn validlevel<'gc>(
     cx: Cx<'gc>,
     args: Args<'gc>,

@@ -88,7 +88,7 @@ impl<'gc> Cx<'gc> {
     }
 }
 
-#[native(name = "host function", intrinsic = Host)]
+#[native(name = "host function", raises(host), intrinsic = Host)]
 fn host_function<'gc>() -> native::Result<'gc, ()> {
     Err(host::gone("the function").into())
 }

@@ -26,7 +26,6 @@ says("string slice too long", utf8.codepoint, ("a"):rep(2000000), 1, -1)
 for _, f in ipairs({ setconstant, setupvalue }) do
     says("number expected, got string", f, says, "first")
 end
-says("number expected, got nil", validlevel)
 
 local closed = io.tmpfile()
 says("invalid option 'often'", closed.setvbuf, closed, "often")
