@@ -9,7 +9,8 @@ pcall(function()
     end
 end)
 
-for _, value in ipairs({ text, tonumber(text) or 0 }) do
+local is_small_enough, number = pcall(tonumber, text)
+for _, value in ipairs({ text, is_small_enough and number or 0 }) do
     pcall(string.format, pattern, value, extra, value)
     local packs, packed = pcall(string.pack, pattern, value, value, value)
     local is_fixed, size = pcall(string.packsize, pattern)
