@@ -11,7 +11,7 @@ use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, ir};
 use memmap2::{Mmap, MmapMut};
-use neyuki_vm::tier::{NativeCode, SAVES_REGISTERS};
+use neyuki_vm::tier::{HAS_OWN_CONVENTION, NativeCode};
 
 use crate::detour::Detour;
 
@@ -63,6 +63,7 @@ impl Backend {
             ("opt_level", "none"),
             ("enable_verifier", "false"),
             ("unwind_info", "false"),
+            ("enable_pinned_reg", if HAS_OWN_CONVENTION { "true" } else { "false" }),
         ] {
             flags.set(name, value).map_err(|error| error.to_string())?;
         }
@@ -79,7 +80,7 @@ impl Backend {
 
     pub fn target(&self) -> Target {
         let routines = self.generator.isa.default_call_conv();
-        let scripts = if SAVES_REGISTERS { routines } else { CallConv::Winch };
+        let scripts = if HAS_OWN_CONVENTION { CallConv::Winch } else { routines };
         Target { routines, scripts, detour: self.generator.detour.address() }
     }
 

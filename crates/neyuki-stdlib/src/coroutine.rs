@@ -125,8 +125,8 @@ fn wrapped<'gc>(cx: Cx<'gc>, args: Args<'gc>) -> Result<'gc, Step<'gc>> {
 /// assert(coroutine.status(co) == "dead")
 /// ```
 #[native(returns = "string")]
-fn status<'gc>(cx: Cx<'gc>, co: Coroutine<'gc>) -> Str<'gc> {
-    cx.name(co.status().name())
+fn status<'gc>(cx: Cx<'gc>, co: Coroutine<'gc>) -> Result<'gc, Str<'gc>> {
+    cx.cached_string(co.status().name())
 }
 
 /// Returns whether `co`, by default the running coroutine, can yield.

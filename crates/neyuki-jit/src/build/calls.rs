@@ -155,7 +155,7 @@ impl<'gc> Builder<'_, 'gc> {
                     Guess::Intrinsic(intrinsic) => {
                         self.call_routine(routine_for(intrinsic), &[base, count])
                     }
-                    _ => self.call_any(base, count),
+                    _ => self.call_any(call.base, count),
                 };
                 self.receive(status, call, None)
             }
@@ -163,7 +163,8 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     /// Makes a call that is all on the stack. Gives a status.
-    fn call_any(&mut self, base: ir::Value, count: ir::Value) -> ir::Value {
+    fn call_any(&mut self, slot: usize, count: ir::Value) -> ir::Value {
+        let base = self.slot_address(slot);
         let (function, (meeting, status), other) =
             (self.load(base, -16), self.meeting(I64), self.block());
         let is_closure = self.is_type(function, Type::Closure);
@@ -173,7 +174,7 @@ impl<'gc> Builder<'_, 'gc> {
         let arguments = (0..REGISTER_ARGUMENTS).map(|index| self.listed(base, count, index));
         let arguments: Vec<_> = [count].into_iter().chain(arguments).collect();
         let code = self.load(prototype, layout::NATIVE_CODE);
-        let direct = self.call_script(code, base, &arguments);
+        let direct = self.call_frame(code, slot, &arguments);
         self.jump(meeting, &[direct]);
         self.switch_to(other);
         let routed = self.call_routine(routine!(call), &[base, count]);
@@ -233,8 +234,7 @@ impl<'gc> Builder<'_, 'gc> {
         let code = self.load(prototype, layout::NATIVE_CODE);
         let is_tail = matches!(call.delivery, Delivery::Root);
         self.move_limit(is_tail, -TAIL_CALL_SLOTS);
-        let base = self.slot_address(call.base);
-        let status = self.call_script(code, base, &arguments);
+        let status = self.call_frame(code, call.base, &arguments);
         self.move_limit(is_tail, TAIL_CALL_SLOTS);
         self.receive(status, call, script)
     }

@@ -190,8 +190,8 @@ impl<'gc> Builder<'_, 'gc> {
             self.jump(common, &[self.ir.func.dfg.block_params(exit)[0]]);
         }
         self.switch_to(common);
-        let unit = self.word(self.draft.address());
-        self.call_routine(routine!(exit), &[self.base, unit, guard]);
+        let (base, unit) = (self.base(), self.word(self.draft.address()));
+        self.call_routine(routine!(exit), &[base, unit, guard]);
         self.meet(self.leave, &[]);
         let status = self.word(layout::LEAVE);
         self.ir.ins().return_(&[status]);

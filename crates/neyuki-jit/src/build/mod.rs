@@ -28,6 +28,7 @@ mod facts;
 mod field_stores;
 mod fields;
 mod flow;
+mod frame_base;
 mod guards;
 mod inheritance;
 mod instructions;
@@ -101,8 +102,10 @@ struct Builder<'a, 'gc> {
     hints: &'a mut Hints,
     flows: &'a mut HashMap<u64, Option<Rc<Flow>>>,
     machine: Machine,
-    /// The address of slot [`ROOT`].
+    /// The address of slot [`ROOT`], as the function starts. See [`frame_base`].
     base: ir::Value,
+    /// The function's first parameter.
+    given_base: ir::Value,
     state: State<'gc>,
     frame: Frame<'gc>,
     /// The frames that the current one is inlined into.
@@ -207,6 +210,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             flows,
             machine,
             base: parameters[0],
+            given_base: parameters[0],
             state: State::default(),
             callers: Vec::new(),
             trust: Trust::Operands,
@@ -230,15 +234,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         let parameters = self.ir.func.dfg.block_params(self.current_block()).to_vec();
         let (selector, arguments) = (parameters[2], &parameters[3..]);
         let is_call = self.test(IntCC::SignedGreaterThanOrEqual, selector, 0);
-        let function = self.frame.script.function();
-        if function.is_variadic {
-            let params = self.word(function.params.into());
-            let given = self.ir.ins().smax(selector, params);
-            let bytes = self.shift_left(given, 3);
-            let inner = self.ir.ins().iadd(parameters[0], bytes);
-            let inner = self.offset(inner, 8 * layout::FIXED_HEADER as i64);
-            self.base = self.ir.ins().select(is_call, inner, parameters[0]);
-        }
+        self.find_base(selector);
         let (call, loops, check, body) = (self.block(), self.block(), self.block(), self.block());
         let has_entries = self.frame.flow.has_loops() || self.yields(self.frame.script);
         if has_entries {

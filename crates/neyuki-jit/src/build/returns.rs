@@ -36,9 +36,15 @@ impl<'gc> Builder<'_, 'gc> {
         if !self.frame.script.function().is_variadic || self.frame.varargs.is_some() {
             return self.slot_address(self.frame.called_at);
         }
-        let distance = self.load(self.base, -24);
+        let (base, distance) = (self.base(), self.variadic_distance());
         let bytes = self.shift_left(distance, 3);
-        self.ir.ins().isub(self.base, bytes)
+        self.ir.ins().isub(base, bytes)
+    }
+
+    /// How many slots a variadic function's frame lies above the one that its caller made.
+    pub(super) fn variadic_distance(&mut self) -> ir::Value {
+        let base = self.base();
+        self.load(base, -24)
     }
 
     pub(super) fn return_list(&mut self, first: Reg, count: Count) -> Ended {
@@ -80,7 +86,7 @@ impl<'gc> Builder<'_, 'gc> {
                 self.word(layout::MANY)
             }
         };
-        self.ir.ins().return_(&[status]);
+        self.return_status(status);
         Ended
     }
 
@@ -130,7 +136,7 @@ impl<'gc> Builder<'_, 'gc> {
         callee: Option<Script<'gc>>,
     ) -> Reached {
         let Delivery::To(to) = call.delivery else {
-            self.ir.ins().return_(&[status]);
+            self.return_status(status);
             return Err(Ended);
         };
         let flags = u16::from(to.is_protected);

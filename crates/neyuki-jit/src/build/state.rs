@@ -77,12 +77,13 @@ impl<'gc> Builder<'_, 'gc> {
         self.frame.base + usize::from(register.0)
     }
 
-    fn slot_offset(slot: usize) -> i32 {
+    pub(super) fn slot_offset(slot: usize) -> i32 {
         8 * (slot as i32 - ROOT as i32)
     }
 
     pub(super) fn slot_address(&mut self, slot: usize) -> ir::Value {
-        self.offset(self.base, Self::slot_offset(slot).into())
+        let base = self.base();
+        self.offset(base, Self::slot_offset(slot).into())
     }
 
     pub(super) fn put(&mut self, slot: usize, content: Slot<'gc>) {
@@ -102,10 +103,12 @@ impl<'gc> Builder<'_, 'gc> {
             Slot::Held { value, .. } => return self.state.resolve(value),
             Slot::Stored(Type::Nil) => Val::NIL,
             Slot::Stored(Type::Float) => {
-                Val::Float(self.load_float(self.base, Self::slot_offset(slot)))
+                let place = self.slot_address(slot);
+                Val::Float(self.load_float(place, 0))
             }
             _ => {
-                let boxed = self.load(self.base, Self::slot_offset(slot));
+                let place = self.slot_address(slot);
+                let boxed = self.load(place, 0);
                 self.typed(boxed, self.slot_type(slot))
             }
         };
@@ -138,15 +141,20 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Stores a value of any form.
     pub(super) fn store_value(&mut self, value: Val<'gc>, address: ir::Value, offset: i32) {
-        let bits = if let Val::Float(float) = value { float } else { self.boxed(value) };
+        let bits = self.storable(value);
         self.store(bits, address, offset);
+    }
+
+    fn storable(&mut self, value: Val<'gc>) -> ir::Value {
+        if let Val::Float(float) = value { float } else { self.boxed(value) }
     }
 
     /// Writes a slot to the stack, and from then on knows it only there, unless it is a constant.
     pub(super) fn write_out(&mut self, slot: usize) {
         let Slot::Held { value, is_stored } = self.state.slot(slot) else { return };
         if !is_stored {
-            self.store_value(value, self.base, Self::slot_offset(slot));
+            let (bits, place) = (self.storable(value), self.slot_address(slot));
+            self.store(bits, place, 0);
             // The checkpoint may rely on what the stack held.
             self.state.checkpoint = None;
         }

@@ -48,7 +48,7 @@ impl<'gc> Builder<'_, 'gc> {
     /// Their address and number.
     fn extra_arguments(&mut self) -> (ir::Value, ir::Value) {
         let params = i64::from(self.frame.script.function().params);
-        let (frame, distance) = (self.called_frame(), self.load(self.base, -24));
+        let (frame, distance) = (self.called_frame(), self.variadic_distance());
         (
             self.offset(frame, 8 * params),
             self.offset(distance, -params - layout::FIXED_HEADER as i64),

@@ -4,7 +4,7 @@
 //! returns from that frame, on the other thread's stack.
 
 use super::call::{enter, land, results};
-use super::stack::{FIXED_HEADER, position, stand_at};
+use super::stack::{FIXED_HEADER, stand_at};
 use super::unwind::{self, throw};
 use super::{Base, Count, Cx, Goto, Link, Pc, Position, Thread, Value};
 use crate::Status;
@@ -49,21 +49,22 @@ fn switch_in(cx: Cx, at: Position, thread: Thread) {
     switch(cx, thread, Status::Normal);
 }
 
-/// Makes the running coroutine's resumer the running thread.
+/// Makes the running coroutine's resumer the running thread, and returns it.
 #[inline(always)]
-pub(super) fn switch_out(cx: Cx, left_as: Status) {
-    let resumer = cx.running_thread().0.resumer.take();
-    switch(cx, resumer.expect("a running coroutine was resumed"), left_as);
+pub(super) fn switch_out(cx: Cx, left_as: Status) -> Thread {
+    let resumer = cx.running_thread().0.resumer.take().expect("a running coroutine was resumed");
+    switch(cx, resumer, left_as);
+    resumer
 }
 
-/// Makes room for `count` values in the running thread, which has just been switched to. The
-/// values lie on another stack, which does not move.
+/// Makes room for `count` values in `thread`, which has just been switched to. The values lie on
+/// another stack, which does not move.
 #[inline(always)]
-unsafe fn receiving_frame(cx: Cx, count: usize) -> super::Result<Base> {
-    if position(cx).top.add(count) > cx.machine.limit.get() {
-        cx.running_thread().grow(cx, count)?;
+unsafe fn receiving_frame(cx: Cx, thread: Thread, count: usize) -> super::Result<Base> {
+    if thread.0.position.get().top.add(count) > cx.machine.limit.get() {
+        thread.grow(cx, count)?;
     }
-    Ok(position(cx).base)
+    Ok(thread.0.position.get().base)
 }
 
 /// Resumes `thread` with the arguments of the frame at `base`, but for the first `skipped`.
@@ -78,7 +79,7 @@ pub(super) unsafe fn resume(
     let (is_fresh, values) =
         (thread.status() == Status::Fresh, base.add(skipped).values(count - skipped));
     switch_in(cx, Position::native(base, skipped), thread);
-    match receiving_frame(cx, values.len()) {
+    match receiving_frame(cx, thread, values.len()) {
         Ok(frame) if is_fresh => {
             frame.copy_from(values.as_ptr(), values.len());
             enter(cx, frame, values.len())
@@ -92,22 +93,27 @@ pub(super) unsafe fn resume(
 #[inline(never)]
 pub(super) unsafe fn suspend(cx: Cx, base: Base, count: usize) -> Goto {
     stand_at(cx, Position::native(base, 0));
-    switch_out(cx, Status::Suspended);
-    answer_resumer(cx, true, base.values(count))
+    let resumer = switch_out(cx, Status::Suspended);
+    answer_resumer(cx, resumer, true, base.values(count))
 }
 
 /// Ends the running coroutine, whose first frame at `base` has returned.
 pub(super) unsafe fn finish(cx: Cx, base: Base) -> Goto {
     let values = results(cx, base);
     stand_at(cx, Position::native(base.below(), 0));
-    switch_out(cx, Status::Finished);
-    answer_resumer(cx, true, values)
+    let resumer = switch_out(cx, Status::Finished);
+    answer_resumer(cx, resumer, true, values)
 }
 
-/// Returns from the native that the running thread has waited in.
+/// Returns from the native that `resumer`, which is running again, has waited in.
 #[inline(always)]
-pub(super) unsafe fn answer_resumer(cx: Cx, is_success: bool, values: &[Value]) -> Goto {
-    let base = match receiving_frame(cx, values.len()) {
+pub(super) unsafe fn answer_resumer(
+    cx: Cx,
+    resumer: Thread,
+    is_success: bool,
+    values: &[Value],
+) -> Goto {
+    let base = match receiving_frame(cx, resumer, values.len()) {
         Ok(base) => base,
         Err(fault) => return throw(cx, fault),
     };
@@ -137,6 +143,6 @@ pub(super) unsafe fn close(cx: Cx, base: Base, thread: Thread) -> Goto {
 /// Ends the closing of the running coroutine, whose first frame is at `base`.
 pub(super) unsafe fn finish_closing(cx: Cx, base: Base, error: Option<Value>) -> Goto {
     stand_at(cx, Position::native(base.below(), 0));
-    switch_out(cx, Status::Finished);
-    answer_resumer(cx, error.is_none(), error.as_slice())
+    let resumer = switch_out(cx, Status::Finished);
+    answer_resumer(cx, resumer, error.is_none(), error.as_slice())
 }

@@ -8,9 +8,9 @@ use neyuki_messages::runtime;
 use super::call::invoke;
 use super::execute::Operands;
 use super::{Base, Cx, Form, Goto, Result, Table, Value, unwind};
+use crate::Metamethod;
 use crate::native::Intrinsic;
 use crate::table::{Order, OrderRoot};
-use crate::{Metamethod, UserData};
 
 /// The registers of a loop's state.
 pub(super) const ITERATOR: usize = 0;
@@ -172,7 +172,7 @@ pub(super) unsafe fn set_variables(state: Base, vars: usize, key: Value, value: 
 #[inline(never)]
 unsafe fn leave_items(cx: Cx, state: Base, table: Table) -> Result<Option<(usize, Value, Value)>> {
     Ok(table.order_for_loop(cx)?.and_then(|(order, first)| {
-        state.set(CURSOR, UserData::traced::<OrderRoot>(cx, order).into());
+        state.set(CURSOR, Order::handle(cx, order));
         order.entry_from(cx, table, first)
     }))
 }

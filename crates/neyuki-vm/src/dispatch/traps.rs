@@ -136,7 +136,7 @@ impl<'gc> Proto<'gc> {
         if !self.is_trapped(index) {
             let pc = self.pc_at(index);
             let entry = self.code().standing.entry_at(pc);
-            return entry.map_or(&pc.handler, |(_, entry)| &entry.own).set(handler);
+            return entry.map_or(&pc.handler, |entry| &entry.own).set(handler);
         }
         let trap = &self.traps()[index];
         trap.own.set(handler);

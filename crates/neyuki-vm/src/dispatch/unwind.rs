@@ -86,8 +86,8 @@ pub(super) unsafe fn raise_unobserved(cx: Cx, error: Value) -> Goto {
         }
         Link::Coroutine => {
             thread.0.error.set(error);
-            coroutine::switch_out(cx, Status::Failed);
-            coroutine::answer_resumer(cx, false, &[error])
+            let resumer = coroutine::switch_out(cx, Status::Failed);
+            coroutine::answer_resumer(cx, resumer, false, &[error])
         }
         Link::Host => {
             cx.machine.failure.set(Some(cx.uncaught(error, thread)));

@@ -54,6 +54,12 @@ impl Packed {
         Some(Self { bits: text.into(), length: 8 - zeros as usize })
     }
 
+    /// The first eight bytes.
+    #[inline(always)]
+    pub fn first_word(self) -> u64 {
+        self.bits as u64
+    }
+
     #[inline(always)]
     pub fn followed_by(self, tail: Self) -> Option<Self> {
         let length = self.length + tail.length;

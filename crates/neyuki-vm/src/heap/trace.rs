@@ -168,7 +168,9 @@ fn trace_table<'gc>(cx: Cx<'gc>, table: Table<'gc>, tracer: &mut Tracer) {
         trace_parts(
             table,
             tracer,
+            #[inline(always)]
             |value, tracer| value.trace(tracer),
+            #[inline(always)]
             |key, value, tracer| {
                 key.trace(tracer);
                 value.trace(tracer);

@@ -10,11 +10,12 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::ops::Bound;
 
-use neyuki_gc::{Gc, GcRefCell, Rootable, Trace};
+use neyuki_gc::{Gc, GcCell, GcRefCell, Rootable, Trace};
 use neyuki_number::compare;
 
+use crate::heap::Packed;
 use crate::native::Result;
-use crate::{Cx, Str, Table, Value};
+use crate::{Cx, Str, Table, UserData, Value};
 
 /// Holes that `next` may cross before it starts to remember where the items begin.
 const SHORT_SCAN: usize = 32;
@@ -24,6 +25,8 @@ pub(crate) struct Order<'gc> {
     keys: Box<[Value<'gc>]>,
     /// Keys added since, and keys of `keys` that were removed and came back.
     added: GcRefCell<BTreeSet<Key<'gc>>>,
+    /// The value in which loops hold it, once one has.
+    handle: GcCell<Value<'gc>>,
     #[trace(skip)]
     hints: Hints,
 }
@@ -81,11 +84,11 @@ struct Key<'gc>(Value<'gc>);
 
 impl Key<'_> {
     /// The key's class, and a number that orders it within that as far as a number can.
+    #[inline(always)]
     fn rank(self) -> (u8, u64) {
         if let Some(string) = self.0.as_string() {
-            let mut prefix = [0; 8];
-            string.iter().zip(&mut prefix).for_each(|(byte, place)| *place = *byte);
-            (1, u64::from_be_bytes(prefix))
+            let prefix = Packed::of_bytes(&string[..string.len().min(8)]).unwrap_or_default();
+            (1, prefix.first_word().swap_bytes())
         } else if let Some(float) = self.0.to_float() {
             let bits = float.to_bits();
             (0, if float < 0.0 { !bits } else { bits | 1 << 63 })
@@ -138,10 +141,30 @@ impl<'gc> Order<'gc> {
             keys.iter_mut().zip(ranked).for_each(|(place, (_, key))| *place = key.0);
         }
         let size = size_of_val(&*keys);
-        let order =
-            Gc::new(cx.mutation(), Self { keys: keys.into(), added: GcRefCell::default(), hints });
+        let order = Gc::new(
+            cx.mutation(),
+            Self {
+                keys: keys.into(),
+                added: GcRefCell::default(),
+                handle: GcCell::default(),
+                hints,
+            },
+        );
         order.set_external_size(cx.mutation(), size);
         order
+    }
+
+    /// A value that holds `order` as an [`OrderRoot`].
+    #[inline]
+    pub fn handle(cx: Cx<'gc>, order: Gc<'gc, Self>) -> Value<'gc> {
+        if order.handle.get().is_nil() {
+            order.set(
+                cx.mutation(),
+                &order.handle,
+                UserData::traced::<OrderRoot>(cx, order).into(),
+            );
+        }
+        order.handle.get()
     }
 
     pub fn has_objects(&self) -> bool {
@@ -149,17 +172,20 @@ impl<'gc> Order<'gc> {
     }
 
     /// The first listed key from `start` on that `table` still has: its position, itself, its value.
-    #[inline]
+    #[inline(always)]
     pub fn entry_from(
         &self,
         cx: Cx<'gc>,
         table: Table<'gc>,
         start: usize,
     ) -> Option<(usize, Value<'gc>, Value<'gc>)> {
-        self.keys.iter().enumerate().skip(start).find_map(|(position, key)| {
+        for (position, key) in (start..).zip(self.keys.get(start..)?) {
             let value = table.get(cx, *key);
-            (!value.is_nil()).then_some((position, *key, value))
-        })
+            if !value.is_nil() {
+                return Some((position, *key, value));
+            }
+        }
+        None
     }
 
     fn lists(&self, key: Value<'gc>) -> bool {

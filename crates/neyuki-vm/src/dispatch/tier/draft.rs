@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::rc::Rc;
 
+use neyuki_compiler::bytecode::Op;
+
 use super::unit::{Entry, Exit, Plan};
 use super::{Assumption, Lineage, NativeCode, Script, Unit};
 use crate::{Cell, Cx, Dialect, Metamethod, Str, Table, Value};
@@ -91,7 +93,14 @@ impl<'gc> Draft<'gc> {
     /// Adds an entry at instruction `index` of the function, and returns its index.
     pub fn add_entry(&mut self, index: usize) -> usize {
         let pc = self.script.0.pc_at(index);
-        self.plan.entries.push(Entry { pc, own: pc.handler.clone() });
+        let before = index.checked_sub(1).map(|before| self.script.function().code[before]);
+        let follows_call = matches!(before, Some(Op::Call { .. } | Op::TailCall { .. }));
+        self.plan.entries.push(Entry {
+            pc,
+            own: pc.handler.clone(),
+            follows_call,
+            door: None.into(),
+        });
         self.plan.entries.len() - 1
     }
 

@@ -4,8 +4,8 @@ use super::super::call::{fail_call, invoke, land, results, return_to_link};
 use super::super::execute::called_frame;
 use super::super::stack::{FIXED_HEADER, make_room};
 use super::super::{Base, Count, Cx, Exit, Goto, Handler, Link, Pc, Position, Proto, Value};
-use super::Unit;
 use super::layout::{LEAVE, MANY};
+use super::unit::{Door, Entry};
 
 /// How far past its first frame native code may go before it starts afresh on the native stack.
 const NATIVE_SLOTS: usize = 4096;
@@ -26,7 +26,18 @@ pub unsafe fn enter_compiled(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
 /// The handler of an instruction at which native code has an entry.
 #[inline(never)]
 pub unsafe fn resume_compiled(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
-    resume(cx, pc, base).run(cx)
+    resume(cx, base, base.proto().code().standing.entry_at(pc).unwrap_unchecked()).run(cx)
+}
+
+/// As [`resume_compiled`], for an instruction that follows a call.
+#[inline(never)]
+pub unsafe fn return_compiled(pc: Pc, base: Base, cx: Cx, _: Value) -> Exit {
+    resume(cx, base, entry_after_call(pc)).run(cx)
+}
+
+#[inline(always)]
+unsafe fn entry_after_call(pc: Pc) -> &'static Entry {
+    &*std::ptr::with_exposed_provenance(Pc(pc.0.sub(1)).y.get() as usize)
 }
 
 /// From a routine: goes on from `goto` for as long as that `is_inside` what the routine has started
@@ -41,8 +52,10 @@ pub(super) unsafe fn relay(
     while is_inside(goto) && cx.tier.epoch.get() == epoch && cx.tier.depth.get() <= MAX_RELAYS {
         let Goto { pc, base } = goto;
         let is = |handler: Handler| std::ptr::fn_addr_eq(pc.handler.get(), handler);
-        goto = if is(resume_compiled) {
-            resume(cx, pc, base)
+        goto = if is(return_compiled) {
+            resume(cx, base, entry_after_call(pc))
+        } else if is(resume_compiled) {
+            resume(cx, base, base.proto().code().standing.entry_at(pc).unwrap_unchecked())
         } else if is(enter_compiled) {
             enter(cx, base, cx.machine.last.get() as usize)
         } else if [Link::Coroutine.pc(), Link::Metamethod.pc(), Link::Result.pc()].contains(&pc) {
@@ -66,31 +79,35 @@ unsafe fn enter(cx: Cx, mut base: Base, count: usize) -> Goto {
             Err(fault) => return fail_call(cx, fault),
         }
     }
-    run(cx, unit, base, base, count as i64, slots)
+    run(
+        cx,
+        Door { unit, code: proto.0.native_code.get(), selector: count as i64, slots },
+        base,
+        base,
+    )
 }
 
 #[inline(never)]
-unsafe fn resume(cx: Cx, pc: Pc, mut base: Base) -> Goto {
-    let standing = &base.proto().code().standing;
-    let (unit, entry) =
-        (standing.unit.get().unwrap_unchecked(), standing.entry_at(pc).unwrap_unchecked().0);
-    let slots = unit.plan().slots;
+unsafe fn resume(cx: Cx, mut base: Base, entry: &Entry) -> Goto {
+    let door @ Door { slots, .. } = entry.door.get().unwrap_unchecked();
     if base.add(slots) > cx.machine.limit.get() {
-        match make_room(cx, Position::script(cx, pc, base), slots) {
+        match make_room(cx, Position::script(cx, entry.pc, base), slots) {
             Ok(at) => base = at.base,
             Err(fault) => return super::super::unwind::throw(cx, fault),
         }
     }
-    run(cx, unit, base, called_frame(base), !(entry as i64), slots)
+    std::hint::assert_unchecked(door.selector < 0);
+    run(cx, door, base, called_frame(base))
 }
 
 /// `frame` is the one that the caller made.
 #[inline(always)]
-unsafe fn run(cx: Cx, unit: &Unit, base: Base, frame: Base, selector: i64, slots: usize) -> Goto {
+unsafe fn run(cx: Cx, door: Door, base: Base, frame: Base) -> Goto {
+    let Door { unit, code, selector, slots } = door;
     let link = frame.link();
     let (status, steps) = with_native_stack(cx, base.add(slots), || {
         let steps = cx.collector.countdown.get();
-        let status = call(cx, unit.code.get().unwrap_unchecked().0, base, selector);
+        let status = call(cx, code, base, selector);
         (status, steps.wrapping_sub(cx.collector.countdown.get()))
     });
     match status {
@@ -197,7 +214,7 @@ unsafe fn call_code(
 pub unsafe fn run_interpreted(_: Pc, base: Base, cx: Cx, last: Value) -> Exit {
     let pc = cx.machine.trapped.get();
     let entry = base.proto().code().standing.entry_at(pc);
-    entry.map_or(pc.handler.get(), |(_, entry)| entry.own.get())(pc, base, cx, last)
+    entry.map_or(pc.handler.get(), |entry| entry.own.get())(pc, base, cx, last)
 }
 
 /// Makes the call that native code has set up and left to the interpreter.

@@ -34,7 +34,7 @@ use std::rc::Rc;
 pub(crate) use calls::call_interpreted;
 pub use draft::{Draft, Guard, Pending, Resumption, Trust};
 pub(super) use entry::{call_with, try_tick, with_native_stack};
-use entry::{enter_compiled, resume_compiled};
+use entry::{enter_compiled, resume_compiled, return_compiled};
 pub(crate) use unit::{Assumption, Standing, Unit};
 pub use view::{Case, Feedback, Kinds, Overload, Script, TableShape, Watched};
 
@@ -47,12 +47,12 @@ use crate::Cx;
 /// of which the first three follow and need not be in the frame, or the complement of the index of
 /// another entry. It returns one value, [`layout::MANY`] or [`layout::LEAVE`].
 ///
-/// Its convention is C's, but for [`SAVES_REGISTERS`].
+/// Its convention is C's, but for [`HAS_OWN_CONVENTION`].
 pub type NativeCode = unsafe extern "C" fn(*mut u64, *const u8, i64, u64, u64, u64) -> u64;
 
-/// Whether [`NativeCode`] must preserve any register but the frame pointer. Its callers have
-/// written their values out, so saving registers is wasted, but only assembly can do without.
-pub const SAVES_REGISTERS: bool = !cfg!(all(target_arch = "x86_64", unix));
+/// Whether [`NativeCode`] preserves no register but the frame pointer. Its callers have written
+/// their values out, so saving registers is wasted, but only assembly can do without.
+pub const HAS_OWN_CONVENTION: bool = cfg!(all(target_arch = "x86_64", unix));
 
 /// Turns hot functions into native code.
 pub trait Compiler {

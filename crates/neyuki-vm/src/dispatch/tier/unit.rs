@@ -10,6 +10,7 @@ use neyuki_gc::raw::{Liveness, Object};
 use super::super::{Handler, Instr, Link, Pc};
 use super::{
     NativeCode, Overload, Script, Trust, call_interpreted, enter_compiled, resume_compiled,
+    return_compiled,
 };
 use crate::{Closure, Cx, Proto};
 
@@ -37,6 +38,18 @@ pub(crate) struct Entry {
     pub pc: Pc,
     /// The handler that it has otherwise.
     pub own: Cell<Handler>,
+    /// Whether it follows a call, which then has this entry's address in `y`.
+    pub follows_call: bool,
+    pub door: Cell<Option<Door>>,
+}
+
+/// All that entering at one entry takes, once the code is installed.
+#[derive(Clone, Copy)]
+pub(crate) struct Door {
+    pub unit: &'static Unit,
+    pub code: NativeCode,
+    pub selector: i64,
+    pub slots: usize,
 }
 
 pub(super) struct Exit {
@@ -96,10 +109,10 @@ impl<'gc> Standing<'gc> {
         }
     }
 
-    /// The entry that native code has at `pc`, and its index.
+    /// The entry that native code has at `pc`.
     #[inline]
-    pub fn entry_at(&self, pc: Pc) -> Option<(usize, &'gc Entry)> {
-        self.unit.get()?.plan().entries.iter().enumerate().find(|(_, entry)| entry.pc == pc)
+    pub fn entry_at(&self, pc: Pc) -> Option<&'gc Entry> {
+        self.unit.get()?.plan().entries.iter().find(|entry| entry.pc == pc)
     }
 
     pub fn forget_dead(&self, liveness: Liveness) {
@@ -137,15 +150,27 @@ impl<'gc> Cx<'gc> {
         };
         self.retire(|other| other.script == unit.script && !std::ptr::eq(other, &**unit), None);
         let standing = &proto.code().standing;
-        unit.plan()
-            .entries
-            .iter()
-            .for_each(|entry| entry.own.set(entry.pc.handler.replace(resume_compiled)));
+        let code = unit.code.get().expect("the code has just been stored").0;
+        // SAFETY: the list of units owns it, and `retire` undoes all this before taking it off.
+        let unit = unsafe { &*Rc::as_ptr(unit) };
+        for (index, entry) in unit.plan().entries.iter().enumerate() {
+            entry.door.set(Some(Door {
+                unit,
+                code,
+                selector: !(index as i64),
+                slots: unit.plan().slots,
+            }));
+            let handler = if entry.follows_call { return_compiled } else { resume_compiled };
+            entry.own.set(entry.pc.handler.replace(handler));
+            if entry.follows_call {
+                let call = proto.pc_at(proto.index_of(entry.pc) - 1);
+                call.y.set(std::ptr::from_ref(entry).expose_provenance() as u64);
+            }
+        }
         standing.is_pending.set(false);
         standing.heat.set(0);
-        // SAFETY: the list of units owns it, and `retire` clears this before taking it off.
-        standing.unit.set(Some(unsafe { &*Rc::as_ptr(unit) }));
-        proto.0.native_code.set(unit.code.get().expect("the code has just been stored").0);
+        standing.unit.set(Some(unit));
+        proto.0.native_code.set(code);
         proto.0.entry.set(Pc::of(&standing.prologue));
     }
 
