@@ -36,6 +36,7 @@ const RULES: &str = concat!(
     include_str!("rules/statements.rules"),
     include_str!("rules/values.rules"),
     include_str!("rules/objects.rules"),
+    include_str!("rules/aliases.rules"),
     include_str!("rules/library.rules"),
     include_str!("rules/reflection.rules"),
 );

@@ -35,6 +35,48 @@ fn coverage_adds_up_over_tests() {
 }
 
 #[test]
+fn native_code_counts_as_the_interpreter_does() {
+    const SCRIPT: &str = "
+        local function clamp(n)
+            if n < 10 or n > 90 then
+                return 0
+            end
+            return n, n
+        end
+        local count = coroutine.wrap(function()
+            while true do
+                coroutine.yield(1)
+            end
+        end)
+        local total = 0
+        for i = 1, 100 do
+            if i % 3 == 0 and i > 50 then
+                total = total + 0.5
+            end
+            for _, part in ipairs({ clamp(i) }) do
+                total = total + part + count()
+            end
+            pcall(function()
+                assert(i % 7 > 0)
+                total = total - 1
+            end)
+        end";
+    let [interpreted, native] = ["--no-jit", "--jit-eager"].map(|tier| {
+        let project = Project::new(&[("a.lua", SCRIPT)]);
+        let finished = project.run(&["run", tier, "--jit-log", "--coverage=out", "a.lua"]);
+        assert_eq!(finished.stderr.contains("compiled to"), tier == "--jit-eager", "{finished:#?}");
+        project
+            .read("out")
+            .lines()
+            .filter(|line| !line.starts_with("SF:"))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    });
+    assert!(interpreted.contains(&"DA:23,86".to_owned()), "{interpreted:?}");
+    assert_eq!(native, interpreted);
+}
+
+#[test]
 fn a_report_replaces_no_script() {
     let project = Project::new(&[("a.nyk", WORK)]);
     project.run(&["profile", "--html", "a.nyk"]).fails("would replace the source 'a.nyk'");
