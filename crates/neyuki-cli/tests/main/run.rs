@@ -102,6 +102,9 @@ fn limits_stop_a_script_that_pcall_protects() {
     let forever = "while true do pcall(function() while true do end end) end";
     project.run(&["--fuel=10000", "-e", forever]).fails("out of fuel");
     project.run(&["--timeout=0.05", "-e", forever]).fails("timed out after 0.05 s");
+    // Native code charges a short inner loop nothing, and the interpreter never runs the outer jump.
+    let nested = "local x = 0 while true do for i = 1, 8 do x = x + i end end";
+    project.run(&["--fuel=50000000", "-e", nested]).fails("out of fuel");
     let hoard = "local t = {} while true do t[#t + 1] = {} end";
     project.run(&["--memory-limit=4M", "-e", hoard]).fails("not enough memory");
     project.run(&["--integer-bits=200", "-e", "print(2 ^ int('199') > 0)"]).prints("true\n");

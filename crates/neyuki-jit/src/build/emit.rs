@@ -305,6 +305,14 @@ impl Builder<'_, '_> {
         self.ir.ins().iadd(start, bytes)
     }
 
+    /// Adds one to the word at `counter`.
+    pub(super) fn increment(&mut self, counter: u64) {
+        let counter = self.word(counter);
+        let count = self.load(counter, 0);
+        let count = self.offset(count, 1);
+        self.store(count, counter, 0);
+    }
+
     /// Takes `steps` off the countdown, and tells whether any is left.
     pub(super) fn count_down(&mut self, steps: u64) -> ir::Value {
         let countdown = self.in_vm(layout::COUNTDOWN);

@@ -79,6 +79,7 @@ impl<'gc> Builder<'_, 'gc> {
                 vec![Val::Int(self.round(number, intrinsic == Intrinsic::Ceil)?)]
             }
             (Intrinsic::Remove, &[table], _) => vec![self.remove_last(table)?],
+            (Intrinsic::Remove, &[table, position], _) => vec![self.remove_at(table, position)?],
             (Intrinsic::Unpack, &[table], _) => match destination.wanted {
                 Count::Fixed(wanted @ ..=MAX_UNPACKED) => self.unpack(table, wanted)?,
                 _ => return Ok(false),

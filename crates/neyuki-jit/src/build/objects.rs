@@ -216,7 +216,7 @@ impl<'gc> Builder<'_, 'gc> {
 
     fn fill_closure(&mut self, address: ir::Value, script: Script<'gc>, cells: &[Val<'gc>]) {
         self.draft.assume_script(script);
-        script.expect_closures();
+        script.closure_counter().inspect(|counter| self.increment(*counter));
         self.store_value(Val::Word(script.address()), address, layout::CONTENT);
         for (index, cell) in cells.iter().enumerate() {
             let cell = self.known_address(*cell, Type::Cell);

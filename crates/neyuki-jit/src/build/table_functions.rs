@@ -26,8 +26,16 @@ impl<'gc> Builder<'_, 'gc> {
         self.store_item(object, table, (border, false), Val::NIL, slow);
         self.jump(meeting, &[item]);
         self.switch_to(slow);
-        let item = self.attempt(routine!(remove_last), &[table]);
+        let item = self.attempt(routine!(remove), &[table, border]);
         self.meet(meeting, &[item]);
+        self.change(object, Change::Number);
+        Ok(Val::Boxed(removed))
+    }
+
+    pub(super) fn remove_at(&mut self, object: Val<'gc>, position: Val<'gc>) -> Reached<Val<'gc>> {
+        let (table, position) = (self.address(object, Type::Table)?, self.small(position)?);
+        self.expect_metatable(object, None)?;
+        let removed = self.attempt(routine!(remove), &[table, position.value]);
         self.change(object, Change::Number);
         Ok(Val::Boxed(removed))
     }

@@ -36,10 +36,7 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     fn count_up(&mut self, counter: u64) {
-        let counter = self.word(counter);
-        let count = self.load(counter, 0);
-        let count = self.offset(count, 1);
-        self.store(count, counter, 0);
+        self.increment(counter);
         self.state.checkpoint = None;
     }
 }

@@ -84,6 +84,15 @@ pub(super) unsafe fn observe(at: Operands) {
     }
 }
 
+/// Records the operands of a jump that its own handler does not get to see.
+pub(super) unsafe fn observe_steered(at: Operands) {
+    if at.pc.form.get() == Form::Unseen {
+        observe(at);
+    } else if let Op::JumpCompare { lhs, rhs, .. } = at.proto.op_at(at.pc) {
+        at.pc.note.update(|note| note | Seen::of(at.get(lhs), at.get(rhs)));
+    }
+}
+
 fn widen(old: Form, new: Form) -> Form {
     if old == Form::Unseen || old == new { new } else { Form::Any }
 }

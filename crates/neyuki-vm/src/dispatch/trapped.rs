@@ -4,6 +4,7 @@ use neyuki_compiler::bytecode::Target;
 
 use super::call::{push_frame, results, return_values};
 use super::execute::{Operands, execute};
+use super::feedback::observe_steered;
 use super::handlers::{general, poll};
 use super::iteration::{CURSOR, ITERATOR, VARIABLES};
 use super::pause::{listeners, pause};
@@ -85,7 +86,12 @@ pub(super) unsafe fn steer(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
     if trap_at(pc, base).jumps_back && tick(cx) {
         return poll(pc, base, cx, last);
     }
-    execute(cx, pc, base).run(cx)
+    #[inline(never)]
+    unsafe fn run(cx: Cx, pc: Pc, base: Base) -> Goto {
+        observe_steered(Operands::new(cx, pc, base));
+        execute(cx, pc, base)
+    }
+    run(cx, pc, base).run(cx)
 }
 
 /// Takes a jump in a function that has traps.

@@ -52,7 +52,6 @@ impl<'gc> Cx<'gc> {
         let object = allocate_packed(
             &self.collector,
             Packed::of_bytes(u8::try_from(index).ok().as_slice()).unwrap_or_default(),
-            0,
         );
         self.strings.tiny[index].set(Some(object));
         object
@@ -78,7 +77,7 @@ impl<'gc> Cx<'gc> {
         let (text, hash) = (Packed { bits, length }, self.hasher.hash_one(bits) as u32);
         // SAFETY: the set holds short strings.
         let is_same = |object| unsafe { packed(object) } == Some(text);
-        self.find_or_add(hash, is_same, || allocate_packed(&self.collector, text, hash))
+        self.find_or_add(hash, is_same, || allocate_packed(&self.collector, text))
     }
 
     #[inline(never)]
@@ -93,7 +92,7 @@ impl<'gc> Cx<'gc> {
                 hash,
                 |object| short_bytes(object) == bytes,
                 || {
-                    let object = allocate(&self.collector, bytes.len(), hash);
+                    let object = allocate(&self.collector, bytes.len());
                     copy(bytes, object.cast::<Header>().add(1).cast().as_ptr());
                     object
                 },
@@ -130,19 +129,19 @@ pub(super) unsafe fn packed(object: Object) -> Option<Packed> {
 
 /// A string whose bytes are still to be written.
 #[inline(always)]
-fn allocate(collector: &Collector, length: usize, hash: u32) -> Object {
+fn allocate(collector: &Collector, length: usize) -> Object {
     let class = SizeClass::of(size_of::<Header>() + length).expect("a short string is small");
     let cell = collector.allocate_small(class).cast::<Header>();
     // SAFETY: the cell is new and has room for the header.
     unsafe {
-        cell.write(Header::new(Kind::ShortString as u8, 0, [length as u8, 0], hash));
+        cell.write(Header::new(Kind::ShortString as u8, 0, [length as u8, 0], 0));
         Object::new(cell)
     }
 }
 
 #[inline(always)]
-fn allocate_packed(collector: &Collector, Packed { bits, length }: Packed, hash: u32) -> Object {
-    let object = allocate(collector, length, hash);
+fn allocate_packed(collector: &Collector, Packed { bits, length }: Packed) -> Object {
+    let object = allocate(collector, length);
     // SAFETY: as in `packed`. A string of one word has it written twice.
     unsafe {
         let words = object.cast::<u64>().add(1);

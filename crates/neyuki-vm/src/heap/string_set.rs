@@ -1,4 +1,4 @@
-//! The set of short strings, which does not keep them alive. A string's hash is its header's `word`.
+//! The set of short strings, which does not keep them alive.
 //!
 //! Most strings die young. Keeping those apart lets a minor collection empty their table at once.
 //! The old ones, once they are many, are split into shards, so that no step of the collector has
@@ -7,12 +7,20 @@
 use hashbrown::HashTable;
 use neyuki_gc::raw::{Collector, Liveness, Object};
 
-const SHARDS: usize = 1024;
+const SHARDS: usize = 4096;
 const MAX_UNSPLIT: usize = 100_000;
 /// About how many strings one step of the collector visits.
 const STRINGS_PER_STEP: usize = 1 << 13;
 
-type Shard = HashTable<Object>;
+type Shard = HashTable<Member>;
+
+/// A string with its hash, so that a table can grow without a visit to each string.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Member {
+    object: Object,
+    hash: u32,
+}
 
 pub(super) struct StringSet {
     young: Shard,
@@ -38,29 +46,33 @@ impl StringSet {
         is_same: impl Fn(Object) -> bool,
         make: impl FnOnce() -> Object,
     ) -> Object {
-        let (shard, is_same) = (shard_of(hash, self.old.len()), |object: &Object| is_same(*object));
-        if let Some(&object) = self.old[shard].find(spread(hash), is_same) {
+        let (shard, is_same) =
+            (shard_of(hash, self.old.len()), |member: &Member| is_same(member.object));
+        if let Some(&Member { object, .. }) = self.old[shard].find(spread(hash), is_same) {
             if shard < self.unswept {
                 // SAFETY: a string holds no pointers, and `forget_more` has not finished.
                 unsafe { collector.revive_leaf(object) };
             }
             return object;
         }
-        *self.young.entry(spread(hash), is_same, stored_hash).or_insert_with(make).get()
+        let entry = self.young.entry(spread(hash), is_same, stored_hash);
+        entry.or_insert_with(|| Member { object: make(), hash }).get().object
     }
 
     pub fn forget_dead(&mut self, collector: &Collector, liveness: Liveness) {
         let Self { young, old, .. } = self;
         let made = young.len();
-        let mut survivors = young.iter().filter(|object| !liveness.is_dead(**object));
-        if survivors.all(|object| try_insert(old, *object)) {
+        let mut survivors = young.iter().filter(|member| !liveness.is_dead(member.object));
+        if survivors.all(|member| try_insert(old, *member)) {
             young.clear();
         } else {
-            let is_moved = |object: &Object| {
-                let shard = &old[shard_of(object.header().word.get(), old.len())];
-                shard.find(stored_hash(object), |other| other == object).is_some()
+            let is_moved = |member: &Member| {
+                let shard = &old[shard_of(member.hash, old.len())];
+                shard
+                    .find(stored_hash(member), |other| { other.object } == { member.object })
+                    .is_some()
             };
-            young.retain(|object| !liveness.is_dead(*object) && !is_moved(object));
+            young.retain(|member| !liveness.is_dead(member.object) && !is_moved(member));
             collector.note_refusal();
         }
         if made < young.capacity() / 8 {
@@ -76,7 +88,7 @@ impl StringSet {
     /// Without memory for the shards, the one table goes on serving.
     fn split(&mut self) {
         let mut shards = vec![Shard::new(); SHARDS];
-        if self.old[0].iter().all(|object| try_insert(&mut shards, *object)) {
+        if self.old[0].iter().all(|member| try_insert(&mut shards, *member)) {
             self.old = shards;
         }
     }
@@ -88,7 +100,7 @@ impl StringSet {
             self.unswept -= 1;
             let shard = &mut self.old[self.unswept];
             visited += shard.len();
-            shard.retain(|object| !liveness.is_dead(*object));
+            shard.retain(|member| !liveness.is_dead(member.object));
             if shard.len() < shard.capacity() / 8 {
                 shard.shrink_to(shard.len() * 2, stored_hash);
             }
@@ -97,11 +109,11 @@ impl StringSet {
     }
 }
 
-fn try_insert(shards: &mut [Shard], object: Object) -> bool {
-    let shard = &mut shards[shard_of(object.header().word.get(), shards.len())];
+fn try_insert(shards: &mut [Shard], member: Member) -> bool {
+    let shard = &mut shards[shard_of(member.hash, shards.len())];
     let has_room = shard.try_reserve(1, stored_hash).is_ok();
     if has_room {
-        shard.insert_unique(stored_hash(&object), object, stored_hash);
+        shard.insert_unique(stored_hash(&member), member, stored_hash);
     }
     has_room
 }
@@ -122,6 +134,6 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-fn stored_hash(object: &Object) -> u64 {
-    spread(object.header().word.get())
+fn stored_hash(member: &Member) -> u64 {
+    spread(member.hash)
 }

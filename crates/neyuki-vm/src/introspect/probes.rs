@@ -1,7 +1,7 @@
 //! Who is listening to a VM, and to each of its threads.
 //!
-//! Traps are laid as soon as someone wants them, but taken up only once nobody has for a while, so
-//! a hook that is switched on and off around every call does not rewrite the program each time.
+//! Traps are laid as soon as someone wants them, but a hook's are taken up only after a while, so
+//! one that is switched on and off around every call does not rewrite the program each time.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -214,6 +214,7 @@ impl<'gc> Cx<'gc> {
     pub(super) fn detach_probe(self, id: ProbeId) {
         let found = self.probes.attached.borrow_mut().extract_if(.., |it| it.id == id).next();
         found.inspect(|attached| self.probe_changed(attached.probe));
+        self.tidy_traps();
     }
 
     fn probe_changed(self, probe: Probe) {
@@ -245,6 +246,13 @@ impl<'gc> Cx<'gc> {
         protos.into_iter().for_each(|proto| proto.set_traps(self));
     }
 
+    /// Takes up the traps that nobody wants.
+    fn tidy_traps(self) {
+        if self.probes.wanted() != self.probes.trapped.get() {
+            self.trap_all_code(self.probes.wanted());
+        }
+    }
+
     /// Serves the probes when the countdown has run out.
     pub(crate) fn poll_probes(self) {
         let Probes { trapped, idle_polls, .. } = &self.probes;
@@ -252,9 +260,7 @@ impl<'gc> Cx<'gc> {
             && idle_polls.replace(idle_polls.get() + 1) >= POLLS_BEFORE_TIDYING
         {
             idle_polls.set(0);
-            if self.probes.wanted() != trapped.get() {
-                self.trap_all_code(self.probes.wanted());
-            }
+            self.tidy_traps();
         }
         self.announce(Events::POLL, Event::Poll);
     }

@@ -91,6 +91,7 @@ impl<'gc> Table<'gc> {
     }
 
     /// Shifts items that lie within the border by one place, leaving the last item not nil.
+    #[inline(always)]
     fn move_items(self, cx: Cx<'gc>, from: std::ops::Range<usize>, to: usize) -> Result<'gc, ()> {
         self.check_writable()?;
         cx.spend(from.len() / 64);
@@ -99,6 +100,16 @@ impl<'gc> Table<'gc> {
             self.shift_items(cx, from, to);
             return Ok(());
         }
+        self.move_hashed_items(cx, from, to)
+    }
+
+    #[cold]
+    fn move_hashed_items(
+        self,
+        cx: Cx<'gc>,
+        from: std::ops::Range<usize>,
+        to: usize,
+    ) -> Result<'gc, ()> {
         let copy = |index: usize| {
             self.set_index(cx, (index + to - from.start) as i64, self.get_index(cx, index as i64))
         };

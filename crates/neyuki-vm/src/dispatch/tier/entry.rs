@@ -3,7 +3,9 @@
 use super::super::call::{fail_call, invoke, land, results, return_to_link};
 use super::super::execute::called_frame;
 use super::super::stack::{FIXED_HEADER, make_room};
-use super::super::{Base, Count, Cx, Exit, Goto, Handler, Link, Pc, Position, Proto, Value};
+use super::super::{
+    Base, Count, Cx, Exit, Goto, Handler, Link, Pc, Position, Proto, Value, handlers,
+};
 use super::layout::{LEAVE, MANY};
 use super::unit::{Door, Entry};
 
@@ -222,6 +224,12 @@ pub unsafe fn invoke_pending(_: Pc, base: Base, cx: Cx, count: Value) -> Exit {
     invoke(cx, base, Count::unpack(count)).run(cx)
 }
 
+/// Serves the safepoint that native code has left for. The interpreter might not come to one before
+/// it enters native code again.
+unsafe fn poll_pending(_: Pc, base: Base, cx: Cx, last: Value) -> Exit {
+    handlers::poll(cx.machine.trapped.get(), base, cx, last)
+}
+
 #[inline(always)]
 fn pending_call() -> Pc {
     fixed!(invoke_pending)
@@ -235,6 +243,13 @@ impl Pc {
 }
 
 impl Goto {
+    /// Goes to a safepoint, and then [resumes](Self::resume) at `pc`.
+    pub(super) fn pending_poll(cx: Cx, pc: Pc, base: Base) -> Self {
+        cx.tier.has_paused.set(true);
+        cx.machine.trapped.set(pc);
+        Self { pc: fixed!(poll_pending), base }
+    }
+
     /// Goes to the call at `base`, whose function, link and arguments are in place.
     pub(super) fn pending_call(cx: Cx, base: Base, count: usize) -> Self {
         Self::with(cx, pending_call(), base, Count::pack(count))

@@ -36,7 +36,7 @@ macro_rules! addresses {
 addresses! {
     call_interpreted, call, call_native, tail_call, resume, suspend, give, take, step,
     exit, allocate, refill, box_integer, unbox_integer, array, index, raw_index, metamethod, assign,
-    barrier, grow_fields, remove_last, set_variable, binary, float_remainder, float_power, compare,
+    barrier, grow_fields, remove, set_variable, binary, float_remainder, float_power, compare,
     concat, stringify, to_string, length, substring, byte_string, type_name, prepare_iteration, advance
 }
 
@@ -57,12 +57,16 @@ unsafe extern "C" fn exit(cx: Cx, base: Base, unit: &Unit, guard: usize) -> u64 
     if let Some(top) = exit.top {
         cx.machine.top.set(Base(base.0.wrapping_offset(top)));
     }
-    match exit.blame.2 {
-        Trust::Probe => return leave(cx, Goto::arrive(cx, exit.pc, base.add(exit.base))),
-        Trust::Safepoint => cx.tier.has_paused.set(true),
-        _ => cx.note_exit(unit, exit),
-    }
-    leave(cx, Goto::resume(cx, exit.pc, base.add(exit.base)))
+    let base = base.add(exit.base);
+    let goto = match exit.blame.2 {
+        Trust::Probe => Goto::arrive(cx, exit.pc, base),
+        Trust::Safepoint => Goto::pending_poll(cx, exit.pc, base),
+        _ => {
+            cx.note_exit(unit, exit);
+            Goto::resume(cx, exit.pc, base)
+        }
+    };
+    leave(cx, goto)
 }
 
 /// A new cell of `size` bytes.
@@ -101,12 +105,16 @@ extern "C" fn metamethod(cx: Cx, metatable: Table, number: usize) -> Value {
     metatable.metamethod(cx, crate::Metamethod::ALL[number])
 }
 
-/// `table.remove(table)`, for a table without a metatable.
-extern "C" fn remove_last(cx: Cx, table: Table) -> u64 {
+/// `table.remove(table, position)`, for a table without a metatable.
+extern "C" fn remove(cx: Cx, table: Table, position: usize) -> u64 {
     match table.raw_len() {
-        0 if table.get(cx, 0).is_nil() && !table.is_frozen() => Value::NIL.to_bits(),
-        0 => REFUSED,
-        last => table.remove_item(cx, last).map_or(REFUSED, Value::to_bits),
+        last if (1..=last).contains(&position) && !table.is_frozen() => {
+            table.remove_item(cx, position).map_or(REFUSED, Value::to_bits)
+        }
+        0 if position <= 1 && table.get(cx, position as u32).is_nil() && !table.is_frozen() => {
+            Value::NIL.to_bits()
+        }
+        _ => REFUSED,
     }
 }
 

@@ -186,9 +186,10 @@ impl<'gc> Script<'gc> {
             .map(Value::from)
     }
 
-    /// Records that native code makes closures of this function, which are not counted.
-    pub fn expect_closures(self) {
-        self.0.0.closures_made.update(|made| made.max(2));
+    /// The address of the 64-bit count of its closures, for as long as one more would matter.
+    pub fn closure_counter(self) -> Option<u64> {
+        let made = &self.0.0.value().closures_made;
+        (made.get() <= 1).then(|| made.as_ptr().expose_provenance() as u64)
     }
 
     /// What the interpreter has seen at instruction `index`.

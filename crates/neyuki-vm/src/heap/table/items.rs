@@ -66,7 +66,7 @@ impl<'gc> Table<'gc> {
     }
 
     /// Moves the items at `from` so that they start at `to`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn shift_items(self, cx: Cx<'gc>, from: Range<usize>, to: usize) {
         self.announce_move(cx);
         let (source, items) = (&self.items()[from], self.data().items.get());
