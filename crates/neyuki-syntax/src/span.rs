@@ -34,6 +34,9 @@ pub struct Position {
     pub column: u32,
 }
 
+/// How many lines are tried one by one, before a binary search.
+const NEAR_LINES: usize = 16;
+
 /// Finds the line of an offset. As in Lua, each of LF, CR, CRLF and LFCR is one line break.
 #[derive(Clone, Debug)]
 pub struct LineIndex {
@@ -64,15 +67,23 @@ impl LineIndex {
         self.position_near(offset, 0)
     }
 
-    /// As [`position`](Self::position), in constant time if the line is `hint` or the next one.
+    /// As [`position`](Self::position), in constant time if the line is near `hint`.
     #[inline]
     pub fn position_near(&self, offset: u32, hint: u32) -> Position {
-        let line = match self.starts.get((hint as usize).wrapping_sub(1)..) {
-            Some(&[start, next, ..]) if (start..next).contains(&offset) => hint,
-            Some(&[_, start, next, ..]) if (start..next).contains(&offset) => hint + 1,
-            _ => self.line(offset),
-        };
+        let line = self.line_near(offset, hint as usize).unwrap_or_else(|| self.line(offset));
         Position { line, column: offset - self.starts[line as usize - 1] + 1 }
+    }
+
+    #[inline]
+    fn line_near(&self, offset: u32, hint: usize) -> Option<u32> {
+        let (earlier, later) = self.starts.split_at_checked(hint)?;
+        let line = match earlier.last() {
+            Some(start) if *start > offset => {
+                hint - earlier.iter().rev().take(NEAR_LINES).position(|start| *start <= offset)?
+            }
+            _ => hint + later.iter().take(NEAR_LINES).position(|start| *start > offset)?,
+        };
+        Some(line as u32)
     }
 
     /// The offsets on `line`, which must exist. The last line has no end.
