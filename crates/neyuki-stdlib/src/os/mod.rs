@@ -2,6 +2,7 @@
 
 mod calendar;
 mod date_format;
+mod pipes;
 mod process;
 mod run;
 mod time;

@@ -1,8 +1,7 @@
 //! `os.run`.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,13 +9,12 @@ use neyuki_messages::system;
 use neyuki_vm::native::{Args, Fault, Result, Step};
 use neyuki_vm::{Cx, MAX_STRING_LENGTH, Str, Table, Value, native};
 
+use super::pipes::{Arrival, Pipes};
 use super::process::{shell, wait_briefly};
 use crate::fields::{checked, option};
 use crate::streams::Streams;
 use crate::system::{Seconds, reason, to_os_str, to_path};
 use crate::task::{Job, block_on};
-
-const CHUNK: usize = 64 << 10;
 
 /// Runs a command, waits for it, and returns `{ok, code, stdout, stderr}`. A string goes to the
 /// shell, and an array of strings is a program and its arguments. `code` is nil after a signal.
@@ -86,12 +84,12 @@ fn configure<'gc>(
     Ok(())
 }
 
-/// A process whose pipes are served by threads, so that none of them can fill up and stall it.
+/// A process, whose input a thread writes while its output is read.
 struct Running {
     child: Child,
     name: String,
     deadline: Option<Instant>,
-    chunks: Receiver<(usize, Vec<u8>)>,
+    pipes: Pipes,
     /// What has come from its standard output and error.
     outputs: [Vec<u8>; 2],
     has_timed_out: bool,
@@ -105,18 +103,14 @@ impl Running {
         input: Option<Vec<u8>>,
         timeout: Option<Seconds>,
     ) -> io::Result<Self> {
-        let (sender, chunks) = mpsc::sync_channel(4);
         if let Some((mut pipe, input)) = child.stdin.take().zip(input) {
             // A process need not read all its input, so this failing is no error.
             thread::Builder::new().spawn(move || pipe.write_all(&input))?;
         }
-        if let Some((stdout, stderr)) = child.stdout.take().zip(child.stderr.take()) {
-            forward(stdout, 0, sender.clone())?;
-            forward(stderr, 1, sender)?;
-        }
+        let pipes = Pipes::of(&mut child)?;
         let (name, deadline) = (name.to_owned(), timeout.map(Seconds::deadline));
         let (outputs, has_timed_out, ending) = Default::default();
-        Ok(Self { child, name, deadline, chunks, outputs, has_timed_out, ending })
+        Ok(Self { child, name, deadline, pipes, outputs, has_timed_out, ending })
     }
 
     fn make_progress(&mut self, patience: Duration) -> io::Result<Option<ExitStatus>> {
@@ -125,8 +119,8 @@ impl Running {
             self.abort();
             return self.child.wait().map(Some);
         }
-        match self.chunks.recv_timeout(patience) {
-            Ok((index, chunk)) => {
+        match self.pipes.receive(patience) {
+            Arrival::Chunk(index, chunk) => {
                 let output = &mut self.outputs[index];
                 if output.len() > MAX_STRING_LENGTH || output.try_reserve(chunk.len()).is_err() {
                     self.abort();
@@ -135,8 +129,8 @@ impl Running {
                 output.extend(chunk);
                 Ok(None)
             }
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => wait_briefly(&mut self.child, patience),
+            Arrival::Nothing => Ok(None),
+            Arrival::End => wait_briefly(&mut self.child, patience),
         }
     }
 }
@@ -169,23 +163,4 @@ impl Job for Running {
         result.set_field(cx, "timedOut", self.deadline.map(|_| self.has_timed_out))?;
         Ok(result.into())
     }
-}
-
-/// Sends what comes from `pipe`, labelled with `index`, until it ends or nobody listens.
-fn forward(
-    mut pipe: impl Read + Send + 'static,
-    index: usize,
-    sender: SyncSender<(usize, Vec<u8>)>,
-) -> io::Result<()> {
-    let forward = move || {
-        let mut chunk = vec![0; CHUNK];
-        loop {
-            match pipe.read(&mut chunk) {
-                Ok(count @ 1..) if sender.send((index, chunk[..count].to_vec())).is_ok() => {}
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                _ => break,
-            }
-        }
-    };
-    thread::Builder::new().spawn(forward).map(drop)
 }
