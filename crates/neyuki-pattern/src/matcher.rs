@@ -198,10 +198,12 @@ impl Matcher {
                     0 if least > 0 => return Ok(false),
                     width => width,
                 },
-                Item::Optional(class) => self.choose(cursor, 0, one(class))?,
+                Item::Optional(class) | Item::Lazy { class, .. } if one(class) == 0 => 0,
+                Item::Optional(_) => self.choose(cursor, 0, 1)?,
                 Item::Greedy { class, least, .. } => {
                     match pattern.class(class).skip(subject, at) - at {
                         0 if least > 0 => return Ok(false),
+                        0 => 0,
                         width => self.choose(cursor, least.into(), width)?,
                     }
                 }

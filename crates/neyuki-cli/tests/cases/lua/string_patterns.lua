@@ -44,3 +44,8 @@ expect.error("invalid use of '%' in replacement string", string.gsub, "a", "a", 
 expect.error("invalid replacement value (a boolean)", string.gsub, "a", "a", { a = true })
 expect.error("bad argument #3 to 'string.gsub' (string/function/table expected, got no value)",
   string.gsub, "a", "a")
+
+-- A repetition that takes nothing leaves no choice open, so any number of them may match.
+for _, item in ipairs({ "b?", "b*", "b-" }) do
+  assert(("ab"):match(item:rep(1000) .. "[ab]b") == "ab")
+end
