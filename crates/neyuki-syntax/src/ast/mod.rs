@@ -1,0 +1,61 @@
+//! The syntax tree of both dialects.
+//!
+//! Nodes live in an arena and own nothing. Whatever can be long without being deep (operator
+//! chains, suffixes, `elseif`s) is a slice, so a consumer may recurse freely on the rest: a path
+//! from the root crosses at most [`MAX_NESTING`] blocks, brackets and unary operators, and at
+//! most [`MAX_DEPTH`] of those and operator chains together.
+//!
+//! The cells in the tree are filled in by name resolution before the tree is handed out.
+
+mod annotation;
+mod expression;
+mod statement;
+
+use std::cell::Cell;
+
+pub use annotation::*;
+pub use expression::*;
+pub use statement::*;
+
+use crate::{Binding, Span, Symbol, VariableId};
+
+/// How deeply blocks, brackets, unary operators and types may nest.
+pub const MAX_NESTING: u32 = 256;
+/// The limit on nesting when each operator chain counts as a level too.
+pub const MAX_DEPTH: u32 = 768;
+
+/// A variable's name, where it is declared or used.
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// The text.
+    pub symbol: Symbol,
+    /// Where it stands.
+    pub span: Span,
+    pub(crate) binding: Cell<Binding>,
+}
+
+impl Name {
+    /// What the name refers to.
+    #[inline]
+    pub fn binding(&self) -> Binding {
+        self.binding.get()
+    }
+
+    /// The local variable that the name declares or refers to, unless it is a global.
+    #[inline]
+    pub fn variable(&self) -> Option<VariableId> {
+        match self.binding() {
+            Binding::Variable(id) => Some(id),
+            Binding::Environment(_) | Binding::Global(_) => None,
+        }
+    }
+}
+
+/// A word that is no variable: a field, method, variant or label.
+#[derive(Clone, Copy, Debug)]
+pub struct Word {
+    /// The text.
+    pub symbol: Symbol,
+    /// Where it stands.
+    pub span: Span,
+}
