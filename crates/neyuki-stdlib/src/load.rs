@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use bstr::ByteSlice;
 use neyuki_compiler::{Program, compile_chunk, is_bytecode};
 use neyuki_messages::{Message, base};
 use neyuki_syntax::{Arena, decode_source, parse};
@@ -88,7 +89,8 @@ fn load_text<'gc>(
 ) -> Result<'gc, Step<'gc>> {
     let given = args.optional::<Str>(cx, 1, "name")?.map(Str::to_text);
     let dialect = given.as_deref().and_then(Dialect::of_path).unwrap_or(args.dialect());
-    let name = given.or_else(|| whole.filter(|_| dialect.is_lua()).map(Str::to_text));
+    let name =
+        given.or_else(|| whole.filter(|_| dialect.is_lua()).map(|it| it.as_bytes().to_str_lossy()));
     let (mode, environment) = (args.optional(cx, 2, "mode")?, environment(args, 3));
     let loader = Loader { mode, environment, ..Loader::new(cx, dialect) };
     function_or_message(cx, loader.bytes(text, name.as_deref().unwrap_or("=(load)"))?)

@@ -28,6 +28,7 @@ pub struct Names {
     recent: Box<[Option<(u64, Symbol)>]>,
 }
 
+const MIN_RECENT: usize = 16;
 const MAX_RECENT: usize = 1024;
 /// Tables start with room for one word in so many bytes of source.
 const BYTES_PER_WORD: usize = 16;
@@ -37,7 +38,7 @@ const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
 impl Names {
     /// The tables for a source of `length` bytes.
     pub(crate) fn new(length: usize) -> Self {
-        let expected = (length / BYTES_PER_WORD).clamp(2, MAX_RECENT).next_power_of_two();
+        let expected = (length / BYTES_PER_WORD).clamp(MIN_RECENT, MAX_RECENT).next_power_of_two();
         let bytes = NonZeroUsize::MIN.saturating_add(8 * expected);
         let words =
             Rodeo::with_capacity_and_hasher(Capacity::new(expected, bytes), RandomState::default());

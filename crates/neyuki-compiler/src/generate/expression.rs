@@ -1,5 +1,6 @@
 //! Expressions, by kind.
 
+use neyuki_number::parse_short_integer;
 use neyuki_syntax::ast::{BinaryOperator, Chain, Expr, ExprKind};
 
 use super::place::Place;
@@ -17,6 +18,9 @@ impl<'a> Generator<'a, '_> {
                 self.load(place)
             }
             ExprKind::String(bytes) => Value::Constant(self.listed_string(bytes, expr.span.start)),
+            ExprKind::Number(text) if let Some(integer) = parse_short_integer(text) => {
+                Value::Constant(self.pool.listed_integer(integer, expr.span.start))
+            }
             ExprKind::Number(_) => self.folded(expr).unwrap_or_else(|| self.nil()),
             _ => self.compound(expr),
         };

@@ -113,13 +113,25 @@ struct Shared<'a> {
 }
 
 /// The emptied collections of a finished function, which save the next one from growing its own.
-#[derive(Default)]
 struct Buffers<'a> {
     code: Vec<Op>,
     sites: Vec<Site>,
     frame: Frame,
     pool: Pool<'a>,
     upvalues: IndexMap<VariableId, u32, RandomState>,
+}
+
+impl Default for Buffers<'_> {
+    /// With room for a short function, which then grows none of them.
+    fn default() -> Self {
+        Self {
+            code: Vec::with_capacity(32),
+            sites: Vec::with_capacity(32),
+            frame: Frame::default(),
+            pool: Pool::with_capacity(16),
+            upvalues: IndexMap::default(),
+        }
+    }
 }
 
 /// Where a variable lives.

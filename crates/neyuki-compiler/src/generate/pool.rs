@@ -124,17 +124,37 @@ impl<'a> Generator<'a, '_> {
 }
 
 impl<'a> Pool<'a> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        let (constants, first_uses) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        Self { constants, first_uses, words: Vec::with_capacity(capacity), ..Self::default() }
+    }
+
     /// The entry for a number that the source spells at the offset `at`.
     pub fn listed_number(&mut self, number: Number, at: u32) -> Const {
-        let (known, bits) = match number {
+        match number {
             Number::Int(wide) if let Ok(small) = i64::try_from(wide) => {
-                (&mut self.numbers[0], small as u64)
+                self.listed_integer(small, at)
             }
-            Number::Float(float) => (&mut self.numbers[1], float.to_bits()),
-            _ => return self.other(number.into(), at),
-        };
-        let new = || add(&mut self.constants, &mut self.first_uses, Constant::Number(number), at);
-        let entry = *known.entry(bits).or_insert_with(new);
+            Number::Float(float) => self.listed_bits(1, float.to_bits(), at, || number),
+            _ => self.other(number.into(), at),
+        }
+    }
+
+    /// As [`listed_number`](Self::listed_number), for the usual one.
+    pub fn listed_integer(&mut self, integer: i64, at: u32) -> Const {
+        self.listed_bits(0, integer as u64, at, || integer.into())
+    }
+
+    #[inline(always)]
+    fn listed_bits(
+        &mut self,
+        kind: usize,
+        bits: u64,
+        at: u32,
+        number: impl FnOnce() -> Number,
+    ) -> Const {
+        let new = || add(&mut self.constants, &mut self.first_uses, Constant::Number(number()), at);
+        let entry = *self.numbers[kind].entry(bits).or_insert_with(new);
         self.note_use(entry, at)
     }
 

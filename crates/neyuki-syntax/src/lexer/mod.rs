@@ -98,6 +98,10 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         let kind = match self.source.get(start).map(|byte| KIND_OF_BYTE[usize::from(*byte)]) {
             Some(Name) => self.word(start),
+            Some(Stray) if let Some(operator) = self.lone_operator() => {
+                self.at += 1;
+                operator
+            }
             None | Some(Stray) => return self.advance_otherwise(),
             Some(punctuation) => {
                 self.at += 1;
@@ -106,6 +110,20 @@ impl<'a> Lexer<'a> {
         };
         self.previous = Token { kind, span: Span::new(start as u32, self.at as u32) };
         (kind, pack(self.previous.span))
+    }
+
+    /// The commonest operators, where a space or a word shows that nothing lengthens them.
+    #[inline(always)]
+    fn lone_operator(&self) -> Option<TokenKind> {
+        let &[first, next] = self.source.get(self.at..)?.first_chunk()?;
+        let kind = match first {
+            b'=' => Assign,
+            b'.' => Dot,
+            b'+' => Plus,
+            b'[' => OpenBracket,
+            _ => return None,
+        };
+        (next == b' ' || KIND_OF_BYTE[usize::from(next)] == Name).then_some(kind)
     }
 
     #[inline(never)]
