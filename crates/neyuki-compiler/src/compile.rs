@@ -1,3 +1,5 @@
+//! From source text or a tree to a program.
+
 use std::sync::Arc;
 
 use neyuki_messages::{Dialect, Message};

@@ -1,3 +1,5 @@
+//! Bytecode that has passed the verifier.
+
 use std::sync::Arc;
 
 use neyuki_messages::{Dialect, Message};

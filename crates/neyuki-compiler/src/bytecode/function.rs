@@ -1,3 +1,5 @@
+//! A compiled function and its tables.
+
 use std::sync::Arc;
 
 use super::{Const, Number, Op, Reg, Scope, Slot, Upvalue};

@@ -1,3 +1,5 @@
+//! The types of the operands of instructions.
+
 /// A slot of the running frame. Parameters come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(pub u16);

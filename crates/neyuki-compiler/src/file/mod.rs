@@ -10,10 +10,20 @@ mod write;
 pub(crate) use read::read;
 pub(crate) use write::write;
 
+use crate::bytecode::Op;
+
 /// It starts with the escape character, as Lua's does, which no source text can.
 const MAGIC: &[u8] = b"\x1bNYK";
-/// Version 1 lacks `Prepend`, and is otherwise the same.
+/// The latest version. The versions differ only in which instructions they have.
 const VERSION: u32 = 2;
+
+/// The first version that has `op`.
+fn version_of(op: &Op) -> u32 {
+    match op {
+        Op::Prepend { .. } => 2,
+        _ => 1,
+    }
+}
 
 /// Whether `bytes` are meant as a bytecode file rather than as source text.
 pub fn is_bytecode(bytes: &[u8]) -> bool {

@@ -1,3 +1,5 @@
+//! Reads a bytecode file, trusting nothing in it.
+
 use std::sync::Arc;
 
 use neyuki_messages::{Message, compiler as errors};

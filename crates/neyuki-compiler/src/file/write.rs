@@ -1,13 +1,15 @@
+//! Writes a bytecode file.
+
 use neyuki_number::IBig;
 
 use super::word::{Word, encode};
-use super::{MAGIC, VERSION, constant_tag, role_tag};
+use super::{MAGIC, constant_tag, role_tag, version_of};
 use crate::Program;
-use crate::bytecode::{Constant, DebugTables, Function, Number, Op, Role, Slot};
+use crate::bytecode::{Constant, DebugTables, Function, Number, Role, Slot};
 
 pub(crate) fn write(program: &Program, strip: bool) -> Vec<u8> {
     let mut writer = Writer { out: MAGIC.to_vec(), strip: strip || program.main().is_stripped() };
-    writer.word(if has_prepend(program.main()) { VERSION } else { 1 });
+    writer.word(lowest_version(program.main()));
     writer.word(program.dialect());
     writer.word(writer.strip);
     writer.name(program.name());
@@ -124,7 +126,7 @@ impl Writer {
 }
 
 /// A file states the lowest version that can hold it, so that older runtimes read what they can.
-fn has_prepend(function: &Function) -> bool {
-    function.code.iter().any(|op| matches!(op, Op::Prepend { .. }))
-        || function.children.iter().any(|child| has_prepend(child))
+fn lowest_version(function: &Function) -> u32 {
+    let children = function.children.iter().map(|child| lowest_version(child));
+    function.code.iter().map(version_of).chain(children).fold(1, u32::max)
 }

@@ -1,3 +1,5 @@
+//! A native's arguments, and the errors for those that do not fit.
+
 use std::ops::Deref;
 
 use neyuki_messages::{Dialect, number, runtime};

@@ -1,3 +1,5 @@
+//! Errors as natives raise them.
+
 use neyuki_messages::{Message, runtime};
 
 use crate::{Stop, Value};

@@ -1,3 +1,5 @@
+//! What `#[native]` records about a function.
+
 use super::{Args, Result, Step};
 use crate::Cx;
 
