@@ -14,7 +14,7 @@ use crate::workspace;
 
 /// From the bottom up. A crate may depend only on those of lower layers.
 const LAYERS: &[&[&str]] = &[
-    &["neyuki-messages", "neyuki-macros"],
+    &["neyuki-messages", "neyuki-macros", "neyuki-generator"],
     &["neyuki-number", "neyuki-pattern", "neyuki-syntax", "neyuki-gc"],
     &["neyuki-check", "neyuki-fmt", "neyuki-compiler"],
     &["neyuki-vm"],
