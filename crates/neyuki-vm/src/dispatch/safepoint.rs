@@ -43,6 +43,7 @@ unsafe fn jumps_back(pc: Pc, base: Base) -> bool {
 pub(super) unsafe fn check(cx: Cx, at: Position) -> Result<Position> {
     stand_at(cx, at);
     cx.tier.interrupt();
+    cx.running_thread().curb_protected_calls(cx);
     if cx.collector.is_step_due() && cx.is_collector_running() {
         collect(cx, Effort::Paced);
     }

@@ -248,6 +248,11 @@ impl Position {
         std::iter::successors(Some((self.base, self.pc)), |(base, _)| base.caller())
     }
 
+    /// How many of the innermost `frames` are protected calls.
+    unsafe fn protected_calls(self, frames: usize) -> usize {
+        self.chain().take(frames).filter(|(base, _)| base.link() == Link::Protected.pc()).count()
+    }
+
     /// Sets the registers to nil that no waiting frame will read again.
     pub unsafe fn clear_dead_registers(self) {
         for (base, _) in self.chain().filter(|(base, _)| base.link().link() <= Link::Open) {
@@ -290,8 +295,7 @@ impl Thread {
         // Frames are counted only here, so the depth is checked once per doubling.
         let depth = cx.limits.call_depth.get();
         let is_too_deep = needed / 2 > depth && position.chain().nth(depth).is_some();
-        let mut catchers = position.chain().filter(|(base, _)| base.link() == Link::Protected.pc());
-        let is_too_deep = is_too_deep || catchers.nth(MAX_PROTECTED_CALLS).is_some();
+        let is_too_deep = is_too_deep || position.protected_calls(usize::MAX) > MAX_PROTECTED_CALLS;
         if is_too_deep || needed > MAX_SLOTS || self.0.is_overflowing.get() {
             if !self.0.is_overflowing.get() {
                 self.resize(cx, self.0.usable.get() + HANDLER_SLOTS)?;
@@ -313,21 +317,30 @@ impl Thread {
         }
     }
 
-    /// Halves a big stack that is mostly unused.
-    pub(super) unsafe fn shrink(self, cx: Cx) {
+    /// Takes the spare room from a stack that is filling with protected calls. An earlier recursion
+    /// may have left it so much that [`grow`](Self::grow) would count them far too late.
+    pub(super) unsafe fn curb_protected_calls(self, cx: Cx) {
+        const FRAMES_PER_CALL: usize = 8;
+        let exceeds =
+            |calls| self.0.position.get().protected_calls(calls * FRAMES_PER_CALL) > calls;
+        if self.0.usable.get() > HANDLER_SLOTS && exceeds(2) && exceeds(MAX_PROTECTED_CALLS) {
+            while self.shrink(cx) {}
+        }
+    }
+
+    /// Halves a big stack that is mostly unused, and tells whether it did.
+    pub(super) unsafe fn shrink(self, cx: Cx) -> bool {
         let (position, usable) = (self.0.position.get(), self.0.usable.get());
         let frame_end = |(base, _): (Base, _)| {
             Some(base.add(base.function().as_closure()?.proto().0.frame_size))
         };
         let is_mostly_unused = |top| self.bottom().until(top) < usable / 4;
-        if usable > 4096
+        usable > 4096
             && !self.0.is_overflowing.get()
             && is_mostly_unused(position.top)
             && position.chain().filter_map(frame_end).all(is_mostly_unused)
-        {
             // Without memory for a smaller stack, the big one serves.
-            self.resize(cx, usable / 2).ok();
-        }
+            && self.resize(cx, usable / 2).is_ok()
     }
 
     unsafe fn resize(self, cx: Cx, usable: usize) -> Result<()> {
