@@ -116,10 +116,11 @@ fn faults_are_worded_as_in_lua() {
         ("(a", "unfinished capture"),
         ("(a%1)", "invalid capture index %1"),
         (&"()".repeat(33), "too many captures"),
-        (&".?".repeat(300), "pattern too complex"),
     ] {
         assert_eq!(find(text, "a").unwrap_err().to_string(), message);
     }
+    let fault = find(&".?".repeat(300), &"a".repeat(300)).unwrap_err();
+    assert_eq!(fault.to_string(), "pattern too complex");
 }
 
 #[test]
