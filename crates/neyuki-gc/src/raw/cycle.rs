@@ -360,9 +360,17 @@ fn drain(client: &impl Client, tracer: &mut Tracer, budget: usize) {
     loop {
         let (object, progress) = match tracer.promoted.pop() {
             Some(promoted) => (promoted, None),
-            None if tracer.work >= budget => return,
-            None if let Some(grey) = tracer.grey.pop() => (grey, Some(0)),
-            None if let Some((big, done)) = tracer.unfinished.pop() => (big, Some(done)),
+            None if tracer.work < budget
+                && let Some(grey) = tracer.grey.pop() =>
+            {
+                (grey, Some(0))
+            }
+            None if tracer.flush() => continue,
+            None if tracer.work < budget
+                && let Some((big, done)) = tracer.unfinished.pop() =>
+            {
+                (big, Some(done))
+            }
             None => return,
         };
         tracer.progress = progress;

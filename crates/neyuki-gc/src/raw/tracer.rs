@@ -12,6 +12,7 @@ use super::{Header, Object};
 
 /// No object has this colour, so a heap check sends every visit down the slow path.
 const CHECKING: u8 = 3;
+const QUEUED_MARKS: usize = 8;
 
 /// Receives the pointers of the object that is being scanned.
 pub struct Tracer {
@@ -20,6 +21,9 @@ pub struct Tracer {
     /// Whether weak references are being resolved, rather than put off until the cycle ends.
     pub(crate) is_atomic: bool,
     pub(crate) is_exhaustive: bool,
+    /// The objects that are about to be marked, and whether each is a leaf. The last came at `turn`.
+    queue: [Option<(Object, bool)>; QUEUED_MARKS],
+    turn: usize,
     /// Promoted objects, which this step must scan.
     pub(crate) promoted: Vec<Object>,
     /// Old objects that the major cycle must scan.
@@ -59,6 +63,8 @@ impl Tracer {
             is_marking: false,
             is_atomic: false,
             is_exhaustive: false,
+            queue: [None; QUEUED_MARKS],
+            turn: 0,
             promoted: Vec::new(),
             grey: Vec::new(),
             unfinished: Vec::new(),
@@ -92,24 +98,49 @@ impl Tracer {
     /// Keeps `object` alive and scans it later.
     #[inline(always)]
     pub fn mark(&mut self, object: Object) {
-        if object.header().colour() != self.epoch {
-            self.shade(object);
-        }
+        self.mark_soon(object, false);
     }
 
     /// Keeps an object alive that holds no pointers.
     #[inline(always)]
     pub fn mark_leaf(&mut self, object: Object) {
-        if object.header().colour() != self.epoch && self.epoch != CHECKING {
-            self.blacken(object);
+        self.mark_soon(object, true);
+    }
+
+    /// Has `object` wait its turn behind a few others, while its header comes into the cache.
+    #[inline(always)]
+    fn mark_soon(&mut self, object: Object, is_leaf: bool) {
+        if self.epoch == CHECKING {
+            if !is_leaf {
+                self.check(object);
+            }
+            return;
+        }
+        prefetch(object);
+        self.turn = (self.turn + 1) % QUEUED_MARKS;
+        if let Some(due) = self.queue[self.turn].replace((object, is_leaf)) {
+            self.mark_now(due);
+        }
+    }
+
+    /// Marks the objects that are waiting their turn, and tells whether there was any.
+    pub(crate) fn flush(&mut self) -> bool {
+        let queue = std::mem::take(&mut self.queue);
+        queue.into_iter().flatten().for_each(|due| self.mark_now(due));
+        queue.iter().any(Option::is_some)
+    }
+
+    #[inline(always)]
+    fn mark_now(&mut self, (object, is_leaf): (Object, bool)) {
+        match object.header().colour() == self.epoch {
+            true => {}
+            false if is_leaf => self.blacken(object),
+            false => self.shade(object),
         }
     }
 
     #[inline]
     fn shade(&mut self, object: Object) {
-        if self.epoch == CHECKING {
-            return self.check(object);
-        }
         if object.header().colour() == YOUNG {
             object.header().set(Header::NEEDS_BARRIER, true);
             self.promoted.push(object);
@@ -232,6 +263,16 @@ impl Tracer {
         if self.checked.insert(object) {
             self.promoted.push(object);
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))] object: Object) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every such processor has the instruction, which changes nothing that a program sees.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(object.cast().as_ptr());
     }
 }
 

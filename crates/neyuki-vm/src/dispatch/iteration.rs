@@ -171,8 +171,8 @@ pub(super) unsafe fn set_variables(state: Base, vars: usize, key: Value, value: 
 
 #[inline(never)]
 unsafe fn leave_items(cx: Cx, state: Base, table: Table) -> Result<Option<(usize, Value, Value)>> {
-    Ok(table.order_for_loop(cx)?.and_then(|(order, first)| {
+    Ok(table.order_for_loop(cx)?.map(|(order, first)| {
         state.set(CURSOR, Order::handle(cx, order));
-        order.entry_from(cx, table, first)
+        first
     }))
 }

@@ -92,12 +92,12 @@ impl<'gc> Table<'gc> {
         cx: Cx<'gc>,
         mut visit: impl FnMut(Value<'gc>, Value<'gc>),
     ) -> Result<'gc, ()> {
-        if let Some((order, mut cursor)) = self.order_for_loop(cx)? {
-            while let Some((position, key, value)) = order.entry_from(cx, self, cursor) {
+        if let Some((order, first)) = self.order_for_loop(cx)? {
+            let rest = |(position, ..): &(usize, _, _)| order.entry_from(cx, self, position + 1);
+            for (_, key, value) in std::iter::successors(Some(first), rest) {
+                cx.spend(1);
                 visit(key, value);
-                cursor = position + 1;
             }
-            cx.spend(cursor);
         }
         Ok(())
     }

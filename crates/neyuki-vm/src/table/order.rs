@@ -20,6 +20,9 @@ use crate::{Cx, Str, Table, UserData, Value};
 /// Holes that `next` may cross before it starts to remember where the items begin.
 const SHORT_SCAN: usize = 32;
 
+/// A position in an order, its key, and the key's value.
+pub(crate) type Listed<'gc> = (usize, Value<'gc>, Value<'gc>);
+
 #[derive(Trace)]
 pub(crate) struct Order<'gc> {
     keys: Box<[Value<'gc>]>,
@@ -171,14 +174,9 @@ impl<'gc> Order<'gc> {
         self.hints.has_objects.get()
     }
 
-    /// The first listed key from `start` on that `table` still has: its position, itself, its value.
+    /// The first listed key from `start` on that `table` still has.
     #[inline(always)]
-    pub fn entry_from(
-        &self,
-        cx: Cx<'gc>,
-        table: Table<'gc>,
-        start: usize,
-    ) -> Option<(usize, Value<'gc>, Value<'gc>)> {
+    pub fn entry_from(&self, cx: Cx<'gc>, table: Table<'gc>, start: usize) -> Option<Listed<'gc>> {
         for (position, key) in (start..).zip(self.keys.get(start..)?) {
             let value = table.get(cx, *key);
             if !value.is_nil() {
@@ -304,32 +302,26 @@ impl<'gc> Table<'gc> {
         }
     }
 
-    /// The keys outside 1 to `#t`, for a loop that has finished those; `None` if there are none.
+    /// The keys outside 1 to `#t`, for a loop that has finished those, and the first of them as
+    /// [`Order::entry_from`] gives it. `None` if there are none.
+    #[inline]
     pub(crate) fn order_for_loop(
         self,
         cx: Cx<'gc>,
-    ) -> Result<'gc, Option<(Gc<'gc, Order<'gc>>, usize)>> {
-        // A removed key that is still listed would be visited if the loop brought it back.
-        let is_exact = |order: &Gc<'gc, Order<'gc>>| {
+    ) -> Result<'gc, Option<(Gc<'gc, Order<'gc>>, Listed<'gc>)>> {
+        if let Some(order) = self.current_order().filter(|order| order.added.borrow().is_empty()) {
             let first = order.entry_from(cx, self, order.hints.first_live.get());
-            order.added.borrow().is_empty()
-                && order.hints.removals.get() <= first.map_or(usize::MAX, |(first, ..)| first)
-        };
-        let order = match self.current_order().filter(is_exact) {
-            Some(order) => order,
-            None if self.shape().field_count() == 0 && self.has_only_fields_outside_border() => {
-                return Ok(None);
+            // A removed key that is still listed would be visited if the loop brought it back.
+            if first.is_none_or(|(position, ..)| order.hints.removals.get() <= position) {
+                first.inspect(|(position, ..)| order.hints.first_live.set(*position));
+                return Ok(first.map(|first| (order, first)));
             }
-            None => self.list_keys(cx)?,
-        };
-        let is_own = self.order().is_some();
-        let Some((first, ..)) = order.entry_from(cx, self, order.hints.first_live.get()) else {
-            return Ok(None);
-        };
-        if is_own {
-            order.hints.first_live.set(first);
         }
-        Ok(Some((order, first)))
+        if self.shape().field_count() == 0 && self.has_only_fields_outside_border() {
+            return Ok(None);
+        }
+        let order = self.list_keys(cx)?;
+        Ok(order.entry_from(cx, self, 0).map(|first| (order, first)))
     }
 
     /// The keys in the order of their bytes, with their values, some of which may be nil. `None`
