@@ -63,6 +63,7 @@ impl Backend {
             ("opt_level", "none"),
             ("enable_verifier", "false"),
             ("unwind_info", "false"),
+            ("preserve_frame_pointers", "true"),
             ("enable_pinned_reg", if HAS_OWN_CONVENTION { "true" } else { "false" }),
         ] {
             flags.set(name, value).map_err(|error| error.to_string())?;

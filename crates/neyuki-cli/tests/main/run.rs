@@ -105,6 +105,12 @@ fn limits_stop_a_script_that_pcall_protects() {
     // Native code charges a short inner loop nothing, and the interpreter never runs the outer jump.
     let nested = "local x = 0 while true do for i = 1, 8 do x = x + i end end";
     project.run(&["--fuel=50000000", "-e", nested]).fails("out of fuel");
+    let by_metamethods = "local t = setmetatable({}, { __index = function(t, k)
+        if k < 2 then return k end
+        return t[k - 1] + t[k - 2]
+    end })
+    print(t[70])";
+    project.run(&["--fuel=20000000", "-e", by_metamethods]).fails("out of fuel");
     let hoard = "local t = {} while true do t[#t + 1] = {} end";
     project.run(&["--memory-limit=4M", "-e", hoard]).fails("not enough memory");
     project.run(&["--integer-bits=200", "-e", "print(2 ^ int('199') > 0)"]).prints("true\n");

@@ -120,7 +120,8 @@ impl Collector {
     }
 
     /// An uninitialised cell of any size, aligned to 16 bytes. As a blob it survives a step only
-    /// if its owner is scanned, so an old owner must be [remembered](Self::remember).
+    /// if its owner is scanned, so an old owner must be [remembered](Self::remember) or
+    /// [adopt](Self::adopt_blob) it.
     #[inline(always)]
     pub fn allocate(&self, size: usize) -> Option<NonNull<u8>> {
         match SizeClass::of(size) {

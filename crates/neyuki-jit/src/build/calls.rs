@@ -13,8 +13,6 @@ const INLINE_BUDGET: usize = 260;
 const MAX_INLINED: usize = 48;
 const TINY: usize = 10;
 const MAX_DEPTH: usize = 6;
-/// The slots of native stack allowance that a tail call uses up, as it takes none of the VM's.
-const TAIL_CALL_SLOTS: i64 = 8;
 
 /// What the interpreter has seen a call reach.
 #[derive(Clone, Copy)]
@@ -232,22 +230,11 @@ impl<'gc> Builder<'_, 'gc> {
         }
         self.write_all_out();
         let code = self.load(prototype, layout::NATIVE_CODE);
-        let is_tail = matches!(call.delivery, Delivery::Root);
-        self.move_limit(is_tail, -TAIL_CALL_SLOTS);
         let status = self.call_frame(code, call.base, &arguments);
-        self.move_limit(is_tail, TAIL_CALL_SLOTS);
         self.receive(status, call, script)
     }
 
-    fn move_limit(&mut self, is_needed: bool, slots: i64) {
-        if is_needed {
-            let limit = self.load_from_vm(layout::LIMIT);
-            let limit = self.offset(limit, 8 * slots);
-            self.store_in_vm(limit, layout::LIMIT);
-        }
-    }
-
-    fn inlinable(&mut self, script: Script<'gc>) -> Option<Rc<Flow>> {
+    pub(super) fn inlinable(&mut self, script: Script<'gc>) -> Option<Rc<Flow>> {
         let code = &script.function().code;
         if !script.is_compilable()
             || code.len() > 4 * MAX_INLINED
@@ -402,9 +389,7 @@ impl<'gc> Builder<'_, 'gc> {
                     self.slot_address(callee.base),
                     self.argument_count(callee.base, count),
                 ];
-                self.move_limit(true, -TAIL_CALL_SLOTS);
                 let status = self.call_routine(routine!(tail_call), &arguments);
-                self.move_limit(true, TAIL_CALL_SLOTS);
                 self.receive(status, Call { base, ..callee }, None)
             }
         };

@@ -126,6 +126,8 @@ struct Builder<'a, 'gc> {
     leave: Block,
     /// Whether the code is an exit's, where size counts and speed does not.
     is_exiting: bool,
+    /// Where every `..` of the function lists its operands.
+    joined: Option<ir::StackSlot>,
     objects_made: usize,
     slots_used: usize,
     instructions: usize,
@@ -223,6 +225,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             entries: Vec::new(),
             leave,
             is_exiting: false,
+            joined: None,
             objects_made: 0,
             slots_used: 0,
             instructions: 0,
@@ -259,11 +262,18 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         (self.slots_used - ROOT, self.instructions)
     }
 
-    /// Leaves the call to the interpreter unless all the slots fit.
+    /// Leaves the call to the interpreter unless all the slots fit and the native stack has room.
+    /// It is the start of the frame that counts, so a function of any size can be entered afresh.
     fn check_stack(&mut self, parameters: &[ir::Value], body: Block) {
-        let (end, limit) = (self.slot_address(self.slots_used), self.load_from_vm(layout::LIMIT));
-        let (fits, overflow) =
-            (self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit), self.cold_block());
+        let (slots, overflow) = (self.block(), self.cold_block());
+        let frame = self.ir.ins().get_frame_pointer(I64);
+        let floor = self.load_from_vm(layout::STACK_FLOOR);
+        let has_room = self.ir.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, frame, floor);
+        self.branch(has_room, slots, overflow);
+        self.switch_to(slots);
+        let (end, limit) =
+            (self.slot_address(self.slots_used), self.load_from_vm(layout::STACK_END));
+        let fits = self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
         self.branch(fits, body, overflow);
         self.switch_to(overflow);
         let interpreted = self.word(routine!(call_interpreted));
@@ -310,7 +320,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             self.switch_to(unreachable);
         }
         self.specialise_closure()?;
-        // A function that calls nothing and has no loop is over soon enough without a safepoint.
+        // Without calls, a function has safepoints only in its loops and before its metamethods.
         if self.frame.flow.has_calls() {
             self.tick(1);
         }

@@ -59,6 +59,7 @@ impl<'gc> Builder<'_, 'gc> {
         arguments: &[Val<'gc>],
         dst: Option<Reg>,
     ) -> Reached {
+        self.tick_for_metamethod(guess);
         let (floor, pc) = (self.floor(), Val::Word(self.frame.script.link(self.frame.index)));
         let (base, link) = (
             floor + layout::FIXED_HEADER,
@@ -69,6 +70,15 @@ impl<'gc> Builder<'_, 'gc> {
         let first = dst.map_or(floor, |dst| self.slot(dst));
         let delivery = Delivery::To(self.destination(first, floor, Count::Fixed(1)));
         self.call(Call { base, count: Some(arguments.len()), delivery }, guess)
+    }
+
+    /// Metamethods can recurse through a function that has no calls, and so no safepoint at its start.
+    fn tick_for_metamethod(&mut self, guess: Guess<'gc>) {
+        let is_leaf = matches!(guess, Guess::Function(script)
+            if self.inlinable(script).is_some_and(|flow| !flow.has_calls()));
+        if !is_leaf && !self.callers.first().unwrap_or(&self.frame).flow.has_calls() {
+            self.tick(1);
+        }
     }
 
     /// Goes on after `then` where `condition` holds, and after `otherwise` where not.
@@ -136,6 +146,8 @@ impl<'gc> Builder<'_, 'gc> {
             Ok(())
         };
         self.either(is_present, overwrite, |this| {
+            let table = this.address(object, Type::Table)?;
+            this.expect_unflagged(object, table, layout::FROZEN);
             let function = this.expect_overload(object, seen)?;
             this.call_metamethod(function, &operands, None)?;
             this.take_floor();

@@ -13,11 +13,12 @@ impl<'gc> Builder<'_, 'gc> {
         if self.failures() > 0 || count > MAX_JOINED {
             return None;
         }
-        let scratch = self.ir.func.create_sized_stack_slot(ir::StackSlotData::new(
-            ir::StackSlotKind::ExplicitSlot,
-            8 * u32::from(count),
-            3,
-        ));
+        let scratch = *self.joined.get_or_insert_with(|| {
+            let empty = ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, 0, 3);
+            self.ir.func.create_sized_stack_slot(empty)
+        });
+        let size = &mut self.ir.func.sized_stack_slots[scratch].size;
+        *size = (*size).max(8 * u32::from(count));
         let operands = self.ir.ins().stack_addr(I64, scratch, 0);
         for offset in 0..count {
             let operand = self.register(Reg(first.0 + offset));

@@ -200,7 +200,10 @@ impl<'gc> Cx<'gc> {
         key: Value<'gc>,
         value: Value<'gc>,
     ) -> bool {
-        key.as_short_string().is_some_and(Str::is_cached) && !table.get(self, key).is(value)
+        key.as_short_string().is_some_and(|name| {
+            name == self.metamethod_name(Metamethod::Index)
+                || name.is_cached() && !table.get(self, key).is(value)
+        })
     }
 
     /// Called before the field `name` of a watched table changes.

@@ -22,7 +22,7 @@ pub(super) unsafe fn resume(cx: Cx, callee: Base) -> Goto {
     let step = answer(cx, base, callee, results(cx, callee));
     match wanted_call(cx, &step) {
         Some((proto, _)) if proto.has_native_code() => {
-            let last = tier::with_native_stack(cx, callee, || serve(cx, base, callee, step));
+            let last = tier::with_native_stack(cx, || serve(cx, base, callee, step));
             last.map_or_else(|| cx.machine.resume.get(), |step| take_step(cx, step))
         }
         Some((_, count)) => {

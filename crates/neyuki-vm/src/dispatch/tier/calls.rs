@@ -114,7 +114,10 @@ unsafe fn status_of(cx: Cx, (link, base): (Pc, Base), goto: Goto, is_intact: boo
 /// As [`call`], for `pcall`.
 unsafe fn protected_call(cx: Cx, base: Base, count: usize) -> u64 {
     let callee = base.add(FIXED_HEADER);
-    if count == 0 || callee.add(count) > cx.tier.limit.get() {
+    if count == 0
+        || callee.add(count) > cx.machine.limit.get()
+        || entry::native_stack_address() < cx.tier.stack_floor.get()
+    {
         return leave(cx, Goto::pending_call(cx, base, count));
     }
     protect(base, count - 1, 1);

@@ -9,15 +9,16 @@ use super::super::{
 use super::layout::{LEAVE, MANY};
 use super::unit::{Door, Entry};
 
-/// How far past its first frame native code may go before it starts afresh on the native stack.
-const NATIVE_SLOTS: usize = 4096;
+/// How many bytes of the native stack compiled code may use before it leaves and starts afresh.
+const NATIVE_BYTES: usize = 256 << 10;
+/// The same, for compiled code that is entered while other such code is running.
+const NESTED_BYTES: usize = 8 << 10;
 
 /// How many arguments a [`NativeCode`](super::NativeCode) takes outside its frame.
 const REGISTER_ARGUMENTS: usize = 3;
 
-/// How many relays may be in progress, and how far past its first frame each may go.
+/// How many relays may be in progress.
 const MAX_RELAYS: u32 = 4;
-const RELAY_SLOTS: usize = NATIVE_SLOTS / 8;
 
 /// The entry of a function that has native code.
 #[inline(never)]
@@ -81,12 +82,8 @@ unsafe fn enter(cx: Cx, mut base: Base, count: usize) -> Goto {
             Err(fault) => return fail_call(cx, fault),
         }
     }
-    run(
-        cx,
-        Door { unit, code: proto.0.native_code.get(), selector: count as i64, slots },
-        base,
-        base,
-    )
+    let code = proto.0.native_code.get();
+    run(cx, Door { unit, code, selector: count as i64, slots }, base, base)
 }
 
 #[inline(never)]
@@ -105,9 +102,9 @@ unsafe fn resume(cx: Cx, mut base: Base, entry: &Entry) -> Goto {
 /// `frame` is the one that the caller made.
 #[inline(always)]
 unsafe fn run(cx: Cx, door: Door, base: Base, frame: Base) -> Goto {
-    let Door { unit, code, selector, slots } = door;
+    let Door { unit, code, selector, .. } = door;
     let link = frame.link();
-    let (status, steps) = with_native_stack(cx, base.add(slots), || {
+    let (status, steps) = with_native_stack(cx, || {
         let steps = cx.collector.countdown.get();
         let status = call(cx, code, base, selector);
         (status, steps.wrapping_sub(cx.collector.countdown.get()))
@@ -128,19 +125,26 @@ unsafe fn run(cx: Cx, door: Door, base: Base, frame: Base) -> Goto {
     }
 }
 
-/// Runs `work`, which may call native code whose first frame reaches up to `end`.
+/// An address in the caller's frame on the native stack, which grows downward.
 #[inline(always)]
-pub fn with_native_stack<R>(cx: Cx, end: Base, work: impl FnOnce() -> R) -> R {
+pub(super) fn native_stack_address() -> usize {
+    let marker = std::mem::MaybeUninit::<u8>::uninit();
+    marker.as_ptr().addr()
+}
+
+/// Runs `work`, which may call native code.
+#[inline(always)]
+pub fn with_native_stack<R>(cx: Cx, work: impl FnOnce() -> R) -> R {
     let depth = cx.tier.depth.replace(cx.tier.depth.get() + 1);
-    let allowance = if depth == 0 { NATIVE_SLOTS } else { RELAY_SLOTS };
-    let outer_limit = cx.tier.limit.replace(cx.machine.limit.get().min(end.add(allowance)));
+    let allowance = if depth == 0 { NATIVE_BYTES } else { NESTED_BYTES };
+    let outer_floor = cx.tier.stack_floor.replace(native_stack_address().saturating_sub(allowance));
     let spaces_safepoints = cx.tier.is_eager.get() && depth == 0;
     if spaces_safepoints {
         cx.space_safepoints(true);
     }
     let result = work();
     cx.tier.depth.set(depth);
-    cx.tier.limit.set(outer_limit);
+    cx.tier.stack_floor.set(outer_floor);
     if spaces_safepoints {
         cx.space_safepoints(false);
     }

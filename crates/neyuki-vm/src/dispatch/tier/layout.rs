@@ -85,8 +85,8 @@ constants! { i32:
     EPOCH = offset_of!(State, collector) + Collector::EPOCH_OFFSET;
     /// In the VM: the end of an open list.
     TOP = offset_of!(State, machine) + offset_of!(Machine, top);
-    /// In the VM: the end of the slots that native frames may use.
-    LIMIT = offset_of!(State, tier) + offset_of!(Tier, limit);
+    /// In the VM: the lowest address on the native stack at which a frame may start.
+    STACK_FLOOR = offset_of!(State, tier) + offset_of!(Tier, stack_floor);
     /// In the VM: the end of the slots that any frame may use.
     STACK_END = offset_of!(State, machine) + offset_of!(Machine, limit);
     /// In the VM: the running thread.

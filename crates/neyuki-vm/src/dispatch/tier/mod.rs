@@ -38,7 +38,6 @@ use entry::{enter_compiled, resume_compiled, return_compiled};
 pub(crate) use unit::{Assumption, Standing, Unit};
 pub use view::{Case, Feedback, Kinds, Overload, Script, TableShape, Watched};
 
-use super::Base;
 pub use super::cache::Lineage;
 pub use super::instr::Form;
 use crate::Cx;
@@ -72,8 +71,8 @@ pub trait Compiler {
 /// A VM's native code.
 #[repr(C)]
 pub(crate) struct Tier {
-    /// The end of the slots that native frames may use, which bounds the native stack too.
-    limit: Cell<Base>,
+    /// The lowest address on the native stack at which a compiled function may start its frame.
+    stack_floor: Cell<usize>,
     /// Changes whenever running native code must leave.
     epoch: Cell<u64>,
     compiler: RefCell<Option<Rc<dyn Compiler>>>,
@@ -92,7 +91,7 @@ pub(crate) struct Tier {
 impl Default for Tier {
     fn default() -> Self {
         Self {
-            limit: Cell::new(Base(std::ptr::null_mut())),
+            stack_floor: Cell::new(0),
             epoch: Cell::new(0),
             compiler: RefCell::default(),
             is_eager: Cell::new(false),
