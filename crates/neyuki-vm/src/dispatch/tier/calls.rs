@@ -30,6 +30,10 @@ pub(crate) unsafe extern "C" fn call_interpreted(
     {
         base.set(register, Value::from_bits(argument));
     }
+    if base.proto().has_native_code() {
+        // It has found no room, so calls are deep. A safepoint counts the protected ones.
+        cx.collector.request_safepoint();
+    }
     cx.warm(base.proto(), if cx.tier.is_eager.get() { u32::from(u8::MAX) } else { 1 });
     leave(cx, Goto::pending_call(cx, base, count as usize))
 }

@@ -10,7 +10,7 @@ use super::layout::{LEAVE, MANY};
 use super::unit::{Door, Entry};
 
 /// How many bytes of the native stack compiled code may use before it leaves and starts afresh.
-const NATIVE_BYTES: usize = 256 << 10;
+const NATIVE_BYTES: usize = 64 << 10;
 /// The same, for compiled code that is entered while other such code is running.
 const NESTED_BYTES: usize = 8 << 10;
 
