@@ -27,13 +27,22 @@ fn sample_until(part: &str, file: &str, source: &str) -> Profile {
 }
 
 #[test]
-fn time_reaches_leaves_natives_and_the_collector() {
+fn time_reaches_leaves_and_natives() {
     for file in FILES {
         let source = "local function leaf(n) return { n } end
             for i = 1, ROUNDS do leaf(i) string.find('abc', 'c') end";
-        for part in [&format!(";leaf ({file}:1) "), ";string.find [native] ", ";[collector] "] {
+        for part in [&format!(";leaf ({file}:1) "), ";string.find [native] "] {
             sample_until(part, file, source);
         }
+    }
+}
+
+#[test]
+fn time_reaches_the_collector() {
+    // Garbage costs the collector next to nothing, so this keeps all that it makes.
+    let source = "local chain for i = 1, ROUNDS do chain = { chain } end";
+    for file in FILES {
+        sample_until(";[collector] ", file, source);
     }
 }
 
