@@ -94,6 +94,17 @@ fn a_missing_folder_is_an_ordinary_error() {
 }
 
 #[test]
+fn forgotten_files_are_written_out_and_closed_before_descriptors_run_out() {
+    let script = "for _ = 1, 5000 do assert(io.open('log', 'a')):write('x') end\n\
+        collectgarbage()\n\
+        print(#io.open('log'):read('a'))";
+    for tier in ["", "--no-jit", "--jit-eager"] {
+        let line = format!("ulimit -n 512 && $0 {tier} a.lua");
+        shell(&Project::new(&[("a.lua", script)]), &line).prints("5000\n");
+    }
+}
+
+#[test]
 fn memory_that_the_system_refuses_is_an_error_to_catch() {
     let items = [
         "{}",

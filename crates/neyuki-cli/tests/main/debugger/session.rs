@@ -101,8 +101,10 @@ fn malformed_messages_get_an_error_and_the_session_goes_on() {
 #[test]
 fn a_busy_program_can_be_paused_and_terminated() {
     in_both_dialects(|name| {
-        let mut editor = Editor::launch(name, "local n = 0\nwhile true do n = n + 1 end");
+        let source = "local n = 0\nwhile true do n = n + 1 if n == 1 then print('busy') end end";
+        let mut editor = Editor::launch(name, source);
         editor.ask("configurationDone", json!({}));
+        assert_eq!(editor.event("output")["output"], "busy\n");
         assert_eq!(column(&editor.ask("threads", json!(null))["threads"], "name"), json!(["main"]));
         let refusal = editor.refusal("evaluate", json!({ "expression": "1" }));
         assert_eq!(refusal, "the program is not stopped");
