@@ -34,22 +34,26 @@ pub(crate) fn system_allocate(layout: Layout) -> Option<NonNull<u8>> {
 /// to the system, only to fault it in again, unless it has freed a block of that size before: see
 /// the dynamic threshold in mallopt(3). This block is never touched, so it costs no memory.
 pub(crate) fn raise_trim_threshold() {
-    const BLOCK: Layout = Layout::new::<[u8; 2 << 20]>();
-    if let Some(block) = std::hint::black_box(system_allocate(BLOCK)) {
-        // SAFETY: it was just allocated with this layout.
-        unsafe { alloc::dealloc(block.as_ptr(), BLOCK) };
-    }
+    allocate_and_free(2 << 20);
+}
+
+/// Tells whether the system granted the `bytes`.
+fn allocate_and_free(bytes: usize) -> bool {
+    let mut block = Vec::<u8>::new();
+    let is_granted = block.try_reserve(bytes).is_ok();
+    std::hint::black_box(&block);
+    is_granted
 }
 
 #[derive(Default)]
 pub(crate) struct Chunks {
-    chunks: Vec<NonNull<u8>>,
+    chunks: Vec<Chunk>,
     /// Last in, first out, so the nursery reuses blocks that are still in the cache.
     free_blocks: Vec<NonNull<u8>>,
     /// Unused, and on their way back to the system.
-    surplus: Vec<NonNull<u8>>,
+    surplus: Vec<Chunk>,
     /// Never touched, so it costs address space only.
-    reserve: Vec<NonNull<u8>>,
+    reserve: Vec<Chunk>,
     needs_reserve: bool,
     /// The heap's size when the system last had headroom.
     checked_bytes: usize,
@@ -73,16 +77,10 @@ impl Chunks {
     #[cold]
     fn grow(&mut self) {
         self.keep_reserve(self.chunks.len() * CHUNK.size());
-        let chunk = self
-            .surplus
-            .pop()
-            .or_else(|| system_allocate(CHUNK))
-            .or_else(|| self.draw_on_reserve());
+        let chunk = self.surplus.pop().or_else(Chunk::allocate).or_else(|| self.draw_on_reserve());
         let Some(chunk) = chunk else { alloc::handle_alloc_error(CHUNK) };
+        self.free_blocks.extend((0..BLOCKS_PER_CHUNK).rev().map(|index| chunk.block(index)));
         self.chunks.push(chunk);
-        // SAFETY: every offset lies inside the chunk.
-        let blocks = (0..BLOCKS_PER_CHUNK).map(|index| unsafe { chunk.add(index * BLOCK_SIZE) });
-        self.free_blocks.extend(blocks.rev());
     }
 
     /// Fills the reserve as far as the system allows, once the heap's `bytes` are no fewer.
@@ -90,7 +88,7 @@ impl Chunks {
         self.needs_reserve |= bytes >= RESERVE_CHUNKS * CHUNK.size();
         if self.needs_reserve && !self.is_exhausted {
             let missing = RESERVE_CHUNKS - self.reserve.len();
-            self.reserve.extend((0..missing).map_while(|_| system_allocate(CHUNK)));
+            self.reserve.extend((0..missing).map_while(|_| Chunk::allocate()));
         }
     }
 
@@ -102,16 +100,14 @@ impl Chunks {
         if bytes < (RESERVE_CHUNKS * CHUNK.size()).max(self.checked_bytes + CHUNK.size()) {
             return true;
         }
-        let mut trial = Vec::<u8>::new();
-        let has_room = trial.try_reserve(MIN_HEADROOM + bytes / 4).is_ok();
-        std::hint::black_box(&trial);
+        let has_room = allocate_and_free(MIN_HEADROOM + bytes / 4);
         self.checked_bytes = if has_room { bytes } else { self.checked_bytes };
         has_room
     }
 
     /// Leaves the system a little, so that a refused allocation can be reported.
     pub fn ease_reserve(&mut self) {
-        self.reserve.pop().into_iter().for_each(release);
+        self.reserve.pop();
     }
 
     /// Follows a full collection. A program that goes on after each refusal eats into the reserve,
@@ -121,11 +117,11 @@ impl Chunks {
             self.keep_reserve(0);
             let spare = self.reserve.len() + self.free_blocks.len() / BLOCKS_PER_CHUNK;
             self.is_exhausted = spare < RESERVE_CHUNKS / 2;
-            self.reserve.drain(self.reserve.len() / 2..).for_each(release);
+            self.reserve.truncate(self.reserve.len() / 2);
         }
     }
 
-    fn draw_on_reserve(&mut self) -> Option<NonNull<u8>> {
+    fn draw_on_reserve(&mut self) -> Option<Chunk> {
         let chunk = self.reserve.pop();
         self.give_up_reserve();
         chunk
@@ -134,7 +130,7 @@ impl Chunks {
     /// Hands the whole reserve back, so that the collector's own lists can grow too.
     pub fn give_up_reserve(&mut self) {
         self.is_exhausted = true;
-        self.reserve.drain(..).for_each(release);
+        self.reserve.clear();
     }
 
     /// Sets wholly free chunks aside, once more than twice `wanted` bytes are free.
@@ -144,39 +140,43 @@ impl Chunks {
             return;
         }
         free.sort_unstable();
-        let is_free = |chunk: &mut NonNull<u8>| {
-            let first = free.partition_point(|block| block < chunk);
-            free.get(first + BLOCKS_PER_CHUNK - 1).is_some_and(|last| {
-                last.addr().get() - chunk.addr().get() == (BLOCKS_PER_CHUNK - 1) * BLOCK_SIZE
-            })
+        let is_free = |chunk: &mut Chunk| {
+            let first = free.partition_point(|block| *block < chunk.block(0));
+            free.get(first + BLOCKS_PER_CHUNK - 1) == Some(&chunk.block(BLOCKS_PER_CHUNK - 1))
         };
         self.chunks.sort_unstable();
         let most = (free.len() - wanted_blocks) / BLOCKS_PER_CHUNK;
         let surplus: Vec<_> = self.chunks.extract_if(.., is_free).take(most).collect();
         free.retain(|block| {
-            let below = surplus[..surplus.partition_point(|chunk| chunk <= block)].last();
-            below.is_none_or(|chunk| block.addr().get() - chunk.addr().get() >= CHUNK.size())
+            let below = surplus[..surplus.partition_point(|it| it.block(0) <= *block)].last();
+            below.is_none_or(|chunk| chunk.block(BLOCKS_PER_CHUNK - 1) < *block)
         });
         self.surplus.extend(surplus);
     }
 
     /// Returns at most `count` of those to the system, which takes its time over each.
     pub fn release_surplus(&mut self, count: usize) {
-        self.surplus.drain(self.surplus.len().saturating_sub(count)..).for_each(release);
+        self.surplus.truncate(self.surplus.len().saturating_sub(count));
     }
 }
 
-fn release(chunk: NonNull<u8>) {
-    // SAFETY: callers pass a chunk from `system_allocate` and forget it.
-    unsafe { alloc::dealloc(chunk.as_ptr(), CHUNK) };
+/// Memory for [`BLOCKS_PER_CHUNK`] blocks, which goes back to the system when this is dropped.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Chunk(NonNull<u8>);
+
+impl Chunk {
+    fn allocate() -> Option<Self> {
+        system_allocate(CHUNK).map(Self)
+    }
+
+    fn block(&self, index: usize) -> NonNull<u8> {
+        self.0.map_addr(|start| start.saturating_add(index * BLOCK_SIZE))
+    }
 }
 
-impl Drop for Chunks {
+impl Drop for Chunk {
     fn drop(&mut self) {
-        [&self.chunks, &self.surplus, &self.reserve]
-            .into_iter()
-            .flatten()
-            .copied()
-            .for_each(release);
+        // SAFETY: only `allocate` makes a chunk, and with this layout.
+        unsafe { alloc::dealloc(self.0.as_ptr(), CHUNK) };
     }
 }

@@ -6,37 +6,23 @@ use std::ptr::NonNull;
 use super::chunks::system_allocate;
 use super::header::YOUNG;
 
-#[repr(C, align(16))]
-struct Prefix {
-    size: usize,
-    index: u32,
-    colour: u8,
-}
-
 #[derive(Default)]
 pub(crate) struct LargeCells {
     /// The old cells, then the young. A cell freed by its owner leaves a `None`.
-    cells: Vec<Option<NonNull<Prefix>>>,
+    cells: Vec<Option<LargeCell>>,
     first_young: usize,
     pub bytes: usize,
-}
-
-fn layout(size: usize) -> Option<Layout> {
-    Layout::from_size_align(size.checked_add(size_of::<Prefix>())?, align_of::<Prefix>()).ok()
 }
 
 impl LargeCells {
     pub fn allocate(&mut self, size: usize) -> Option<NonNull<u8>> {
         let index = u32::try_from(self.cells.len()).ok()?;
         self.cells.try_reserve(1).ok()?;
-        let prefix = system_allocate(layout(size)?)?.cast::<Prefix>();
-        self.cells.push(Some(prefix));
+        let cell = LargeCell::allocate(Prefix { size, index, colour: YOUNG })?;
+        let content = cell.0.map_addr(|start| start.saturating_add(size_of::<Prefix>())).cast();
+        self.cells.push(Some(cell));
         self.bytes += size;
-        // SAFETY: the layout starts with room for the prefix.
-        unsafe {
-            prefix.write(Prefix { size, index, colour: YOUNG });
-            Some(prefix.add(1).cast())
-        }
+        Some(content)
     }
 
     /// # Safety
@@ -44,8 +30,8 @@ impl LargeCells {
     pub unsafe fn free(&mut self, cell: NonNull<u8>) {
         // SAFETY: the caller vouches for the cell, which follows its prefix.
         let index = unsafe { cell.cast::<Prefix>().sub(1).as_ref().index };
-        if let Some(prefix) = self.cells[index as usize].take() {
-            self.bytes -= release(prefix);
+        if let Some(mut cell) = self.cells[index as usize].take() {
+            self.bytes -= cell.prefix().size;
         }
     }
 
@@ -61,16 +47,15 @@ impl LargeCells {
         let start = if is_major { 0 } else { self.first_young };
         let mut kept = start;
         for index in start..self.cells.len() {
-            let Some(mut cell) = self.cells[index] else { continue };
-            // SAFETY: listed cells are allocated, and only this module touches a prefix.
-            let prefix = unsafe { cell.as_mut() };
+            let Some(mut cell) = self.cells[index].take() else { continue };
+            let prefix = cell.prefix();
             let is_kept = if is_major { prefix.colour == epoch } else { prefix.colour != YOUNG };
             if is_kept {
                 prefix.index = kept as u32;
                 self.cells[kept] = Some(cell);
                 kept += 1;
             } else {
-                self.bytes -= release(cell);
+                self.bytes -= prefix.size;
             }
         }
         self.cells.truncate(kept);
@@ -78,20 +63,38 @@ impl LargeCells {
     }
 }
 
-/// Frees a cell that has been taken off the list, and returns its size.
-fn release(prefix: NonNull<Prefix>) -> usize {
-    // SAFETY: `allocate` made the cell with the layout of the size that it recorded.
-    unsafe {
-        let size = prefix.as_ref().size;
-        alloc::dealloc(prefix.as_ptr().cast(), layout(size).expect("it was valid then"));
-        size
+/// A prefix and the cell after it, which go back to the system when this is dropped.
+struct LargeCell(NonNull<Prefix>);
+
+#[repr(C, align(16))]
+struct Prefix {
+    size: usize,
+    index: u32,
+    colour: u8,
+}
+
+impl LargeCell {
+    fn allocate(prefix: Prefix) -> Option<Self> {
+        let memory = system_allocate(layout(prefix.size)?)?.cast::<Prefix>();
+        // SAFETY: the layout starts with room for the prefix.
+        unsafe { memory.write(prefix) };
+        Some(Self(memory))
+    }
+
+    fn prefix(&mut self) -> &mut Prefix {
+        // SAFETY: `allocate` wrote it, and only this module touches a prefix.
+        unsafe { self.0.as_mut() }
     }
 }
 
-impl Drop for LargeCells {
+impl Drop for LargeCell {
     fn drop(&mut self) {
-        for cell in self.cells.drain(..).flatten() {
-            release(cell);
-        }
+        let layout = layout(self.prefix().size).expect("it was valid at the allocation");
+        // SAFETY: only `allocate` makes a cell, and with the layout of the size that it recorded.
+        unsafe { alloc::dealloc(self.0.as_ptr().cast(), layout) };
     }
+}
+
+fn layout(size: usize) -> Option<Layout> {
+    Layout::from_size_align(size.checked_add(size_of::<Prefix>())?, align_of::<Prefix>()).ok()
 }
