@@ -112,7 +112,7 @@ unsafe fn numbers(at: Operands, lhs: Src, rhs: Src) -> Form {
     }
 }
 
-unsafe fn callee(pc: Pc, function: Value) -> Form {
+fn callee(pc: Pc, function: Value) -> Form {
     let (form, identity) = match (function.as_closure(), function.as_native()) {
         (Some(closure), _) => (Form::OneFunction, closure.proto().id()),
         (_, Some(native)) => (Form::OneIntrinsic, native.0.intrinsic as u64),

@@ -4,11 +4,12 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::slice;
 
+use foldhash::HashMap;
 use neyuki_compiler::Program;
-use neyuki_gc::raw::{Header, Object, SizeClass};
+use neyuki_gc::raw::{Header, Object, Reach, SizeClass};
 use neyuki_gc::{Trace, Tracer};
 
-use super::{Brand, Kind, Proto, Tag, Value};
+use super::{Brand, Kind, Proto, Tag, Thread, Value};
 use crate::dispatch::tier::Assumption;
 use crate::native::{Fault, Result};
 use crate::{Cx, Dialect};
@@ -132,9 +133,30 @@ impl<'gc> Closure<'gc> {
         self.cells().len()
     }
 
-    /// Takes over the code and the upvalues of `other`, which has no more of them. No frame may be
-    /// running this closure, not even in a thread that is only weakly held.
-    pub(crate) fn overwrite(self, cx: Cx<'gc>, other: Self) {
+    /// Another closure with the same code and the same variables.
+    pub(crate) fn duplicate(self, cx: Cx<'gc>) -> Result<'gc, Self> {
+        Self::capturing(cx, self.proto(), |index| Ok(self.cells()[index].get()))
+    }
+
+    /// Has the first closure of each pair take over the code and the upvalues of the second, which
+    /// has no more of them. A frame finds its code by way of its function, so one that is running
+    /// gets a duplicate of the closure as it was. After an error nothing has changed.
+    pub(crate) fn overwrite_all(cx: Cx<'gc>, changes: &[(Self, Self)]) -> Result<'gc, ()> {
+        let keep = |&(old, _): &(Self, Self)| Ok((Value::from(old).to_bits(), old.duplicate(cx)?));
+        let kept = changes.iter().map(keep).collect::<Result<HashMap<_, _>>>()?;
+        let threads = cx.reachable(Reach::Revivable, |value| value.as_thread().is_some());
+        for frame in threads.into_iter().filter_map(Value::as_thread).flat_map(Thread::frames) {
+            kept.get(&frame.function().to_bits()).inspect(|it| frame.set_closure(cx, **it));
+        }
+        cx.withdraw_all("functions were replaced");
+        // SAFETY: every frame that could go on has been given a duplicate.
+        changes.iter().for_each(|&(old, new)| unsafe { old.overwrite(cx, new) });
+        Ok(())
+    }
+
+    /// # Safety
+    /// No frame is running this closure, not even in a thread that is only weakly held.
+    unsafe fn overwrite(self, cx: Cx<'gc>, other: Self) {
         assert!(other.upvalue_count() <= self.upvalue_count());
         self.cells().iter().zip(other.cells()).for_each(|(own, cell)| own.set(cell.get()));
         self.data().header.word.set(other.upvalue_count() as u32);

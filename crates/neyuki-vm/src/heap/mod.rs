@@ -65,6 +65,9 @@ pub(crate) enum Kind {
     Buffer,
 }
 
+/// A cell without a header, and its size.
+type Blob = (std::ptr::NonNull<u8>, usize);
+
 /// Makes `'gc` invariant.
 type Brand<'gc> = std::marker::PhantomData<std::cell::Cell<&'gc ()>>;
 

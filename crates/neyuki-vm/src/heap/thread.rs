@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ptr::NonNull;
+use std::slice;
 
 use neyuki_gc::raw::{Object, SizeClass};
 use neyuki_gc::{GcCell, Trace, Tracer};
@@ -132,18 +133,20 @@ impl ThreadData<'_> {
     /// Reports what the thread holds, and clears the slots that it does not use.
     pub fn trace_content(&self, tracer: &mut Tracer) {
         let (stack, capacity) = (self.stack.get(), self.capacity.get());
-        // SAFETY: the stack is a blob of `capacity` slots, and the position lies within it.
+        // SAFETY: the stack is a blob of `capacity` slots, and the position lies within it. A
+        // survey comes while a native borrows its arguments, which are neither dead nor unused.
         unsafe {
             tracer.keep_blob(stack.cast(), capacity * 8);
             tracer.charge(capacity);
             if tracer.is_exhaustive() {
                 self.position.get().clear_dead_registers();
             }
-            let slots = std::slice::from_raw_parts_mut(stack.as_ptr(), capacity);
-            let (used, unused) = slots.split_at_mut(self.position.get().top_index(stack));
-            used.iter().for_each(|value| value.trace(tracer));
+            let used = self.position.get().top_index(stack);
+            assert!(used <= capacity);
+            slice::from_raw_parts(stack.as_ptr(), used).iter().for_each(|it| it.trace(tracer));
             if !tracer.is_survey() {
-                unused.fill(Value::NIL);
+                slice::from_raw_parts_mut(stack.add(used).as_ptr(), capacity - used)
+                    .fill(Value::NIL);
             }
         }
         (self.resumer.get(), self.to_close.get(), self.error.get()).trace(tracer);

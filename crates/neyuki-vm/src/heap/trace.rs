@@ -121,7 +121,7 @@ impl Value<'_> {
                 let blobs =
                     table.blobs().into_iter().flatten().map(|(_, size)| size).sum::<usize>();
                 size_of_val(table.data())
-                    + blobs.max(8 * (table.fields().len() + table.items().len()))
+                    + blobs.max(8 * (table.fields().len() + table.item_capacity()))
             }
             _ => SMALL_OBJECT,
         }
@@ -187,7 +187,8 @@ fn trace_parts<'gc>(
     visit_entry: impl Fn(Value<'gc>, Value<'gc>, &mut Tracer),
 ) {
     table.fields().iter().for_each(|value| visit_value(value.get(), tracer));
-    let (items, entries) = (table.items(), table.data().hash.get().entries());
+    // SAFETY: a visit resizes nothing.
+    let (items, entries) = unsafe { (table.items(), table.data().hash.entries()) };
     let Range { start, end } = tracer.portion(items.len().max(entries.len()));
     let within = |length: usize| start.min(length)..end.min(length);
     items[within(items.len())].iter().for_each(|value| visit_value(value.get(), tracer));
@@ -216,10 +217,12 @@ fn clear_table<'gc>(cx: Cx<'gc>, table: Table<'gc>, clearing: Clearing) {
         |value: Value<'gc>| value.object().is_some_and(|it| clearing.liveness.is_dead(it));
     let mode = table.metatable().and_then(|it| it.metamethod(cx, Metamethod::Mode).as_string());
     let has_weak_values = mode.is_some_and(|mode| mode.contains(&b'v'));
-    for slot in table.fields().iter().chain(table.items()).filter(|slot| is_dead(slot.get())) {
+    // SAFETY: the loops resize nothing.
+    let (items, entries) = unsafe { (table.items(), table.data().hash.entries()) };
+    for slot in table.fields().iter().chain(items).filter(|slot| is_dead(slot.get())) {
         slot.set(Value::NIL);
     }
-    for entry in table.data().hash.get().entries() {
+    for entry in entries {
         let (key, value) = (entry.key.get(), entry.value.get());
         if value.is_nil() && !key.is_kept_as_dead_key() {
             continue;

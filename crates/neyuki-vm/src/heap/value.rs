@@ -199,8 +199,9 @@ impl<'gc> Value<'gc> {
     #[inline(always)]
     pub(crate) fn object_tagged(self, tag: Tag) -> Option<Object> {
         let address = self.0 ^ tag.bits();
-        // SAFETY: callers pass the tag of an object, and this value has it.
-        (address >> bits::TAG_SHIFT == 0).then(|| unsafe { object_at(address) })
+        // SAFETY: every other tag carries an object, and this value has the tag.
+        (tag != Tag::Primitive && address >> bits::TAG_SHIFT == 0)
+            .then(|| unsafe { object_at(address) })
     }
 
     #[inline(always)]

@@ -3,15 +3,12 @@
 //! A closure's upvalues lie in its own object, which cannot grow. If the new ones fit, they and the
 //! new prototype overwrite the old. If not, the closure becomes a *forwarder*: a sealed function
 //! that tail-calls its model, and that introspection sees through.
-//!
-//! A frame finds its code by way of its function, so one that is running gets a copy of the
-//! closure as it was.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use neyuki_gc::raw::Reach;
 
 use super::{Inspector, Refusal, Result};
-use crate::{Chunk, Closure, Cx, Dialect, Proto, Thread, Value};
+use crate::{Chunk, Closure, Cx, Dialect, Proto, Value};
 
 const FORWARDER: &[u8] = b"return function(...) return ('model')(...) end";
 
@@ -19,25 +16,17 @@ impl<'gc> Inspector<'gc> {
     pub(super) fn replace(self, changes: &[(Value<'gc>, Value<'gc>)]) -> Result<()> {
         let cx = self.0;
         // Whatever can fail comes before the first change.
-        let (mut copies, mut successors) = (HashMap::default(), Vec::new());
+        let (mut successors, mut retired) = (Vec::new(), Vec::new());
         for &(function, model) in changes {
             let (old, model) = (self.open(function)?, self.open(model)?);
             let closure = function.as_closure().ok_or(Refusal::Native)?;
-            let fits = model.upvalue_count() <= closure.upvalue_count();
-            let successor = if fits { copy(cx, model)? } else { forwarder(cx, copy(cx, model)?)? };
-            copies.insert(function.to_bits(), copy(cx, closure)?);
-            successors.push((closure, old.proto(), successor));
+            let copy = model.duplicate(cx).or(Err(Refusal::OutOfMemory))?;
+            let fits = copy.upvalue_count() <= closure.upvalue_count();
+            successors.push((closure, if fits { copy } else { forwarder(cx, copy)? }));
+            retired.push(old.proto());
         }
-        // A frame that was missed would go on in the wrong code, if its thread ever ran again.
-        let threads = cx.reachable(Reach::Revivable, |value| value.as_thread().is_some());
-        for frame in threads.into_iter().filter_map(Value::as_thread).flat_map(Thread::frames) {
-            copies.get(&frame.function().to_bits()).inspect(|copy| frame.set_closure(cx, **copy));
-        }
-        cx.withdraw_all("functions were replaced");
-        for (closure, old, successor) in successors {
-            closure.overwrite(cx, successor);
-            old.forget_specialisation(cx, "a constant was changed");
-        }
+        Closure::overwrite_all(cx, &successors).or(Err(Refusal::OutOfMemory))?;
+        retired.into_iter().for_each(|old| old.forget_specialisation(cx, "a constant was changed"));
         Ok(())
     }
 
@@ -57,11 +46,6 @@ impl Closure<'_> {
         let proto = Some(self.proto()).filter(|proto| proto.0.is_forwarder.get())?;
         proto.constant(proto.function().listed_constants[0]).as_closure()
     }
-}
-
-fn copy<'gc>(cx: Cx<'gc>, closure: Closure<'gc>) -> Result<Closure<'gc>> {
-    let cell = |index| Ok(closure.upvalue(index).expect("the prototype is the same"));
-    Closure::capturing(cx, closure.proto(), cell).or(Err(Refusal::OutOfMemory))
 }
 
 fn forwarder<'gc>(cx: Cx<'gc>, model: Closure<'gc>) -> Result<Closure<'gc>> {

@@ -89,7 +89,8 @@ impl<'gc> Outgoing<'gc> {
             self.few[count % FEW].set(value);
             count += 1;
         }
-        Step::of(kind + count as u64)
+        // Were the size hint wrong, a higher count would name the values of an earlier request.
+        Step::of(kind + count.min(FEW) as u64)
     }
 
     #[inline(never)]

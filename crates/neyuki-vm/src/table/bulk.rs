@@ -12,8 +12,7 @@ impl<'gc> Table<'gc> {
         let table = Self::with_capacity(cx, count, 0)?;
         if count > 0 && !value.is_nil() {
             cx.spend(count / 8);
-            table.barrier(cx, value);
-            table.items()[1..=count].iter().for_each(|slot| slot.set(value));
+            table.fill_items(cx, 1..count + 1, value);
             table.store_border(count as u32);
         }
         Ok(table)
@@ -29,9 +28,8 @@ impl<'gc> Table<'gc> {
         out: &mut Vec<Value<'gc>>,
     ) -> Result<'gc, ()> {
         cx.reserve(out, count)?;
-        match self.items().get(first as usize..).and_then(|items| items.get(..count)) {
-            Some(items) => out.extend(items.iter().map(|slot| slot.get())),
-            None => out.extend((0..count as i64).map(|offset| self.get_index(cx, first + offset))),
+        if !self.try_read_items(first as usize..(first as usize).saturating_add(count), out) {
+            out.extend((0..count as i64).map(|offset| self.get_index(cx, first + offset)));
         }
         Ok(())
     }
@@ -46,9 +44,7 @@ impl<'gc> Table<'gc> {
         to: usize,
     ) -> Result<'gc, bool> {
         let (first, last) = range.clone().into_inner();
-        let has_hole = |items: &[std::cell::Cell<Value>]| items.iter().any(|it| it.get().is_nil());
-        if !(1..=target.raw_len() + 1).contains(&to) || self.items().get(range).is_none_or(has_hole)
-        {
+        if !(1..=target.raw_len() + 1).contains(&to) || !self.has_all_items(range) {
             return Ok(false);
         }
         let end = to + (last - first);
@@ -61,10 +57,7 @@ impl<'gc> Table<'gc> {
         if self == target {
             self.shift_items(cx, first..last + 1, to);
         } else {
-            for (from, to) in self.items()[first..=last].iter().zip(&target.items()[to..]) {
-                target.barrier(cx, from.get());
-                to.set(from.get());
-            }
+            self.store_items_in(cx, first..last + 1, target, to);
         }
         target.store_border(end.max(target.raw_len()) as u32);
         target.raise_border(cx).map(|()| true)
@@ -73,17 +66,11 @@ impl<'gc> Table<'gc> {
     /// The first index from `start` to `#t` whose item is raw-equal to `value`.
     pub fn find_item(self, cx: Cx<'gc>, start: usize, value: Value<'gc>) -> Option<usize> {
         cx.spend(self.raw_len().saturating_sub(start) / 8);
-        let Some(items) = self.items().get(start..=self.raw_len()) else {
-            return (start..=self.raw_len()).find(|it| self.get(cx, *it as u32).raw_equals(value));
-        };
-        // A small integer has one other form, as a float.
-        let twin = value.as_small_integer().map_or(value, |integer| (integer as f64).into());
-        let mut items = items.iter().map(|slot| slot.get());
-        let offset = match value.is_identified_by_bits() && !value.is(0.into()) {
-            true => items.position(|item| item.is(value) || item.is(twin)),
-            false => items.position(|item| item.raw_equals(value)),
-        };
-        offset.map(|offset| start + offset)
+        let mut indices = start..self.raw_len() + 1;
+        if start < indices.end && indices.end <= self.item_capacity() {
+            return self.search_items(indices, value);
+        }
+        indices.find(|index| self.get(cx, *index as u32).raw_equals(value))
     }
 
     /// Visits the keys outside 1 to `#t`, and their values, in Neyuki's order.
@@ -107,9 +94,7 @@ impl<'gc> Table<'gc> {
         cx.spend((self.item_capacity() + self.entry_count()) / 8);
         let fields = (0..self.shape().field_count()).filter(|slot| !self.field(*slot).is_nil());
         let entries = (0..self.entry_count()).filter_map(|position| self.entry(position));
-        self.items().iter().filter(|it| !it.get().is_nil()).count()
-            + fields.count()
-            + entries.count()
+        self.count_items() + fields.count() + entries.count()
     }
 
     /// Whether the table certainly has no integer key.

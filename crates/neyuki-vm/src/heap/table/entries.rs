@@ -9,43 +9,36 @@ use crate::{Cx, Value};
 
 impl<'gc> Table<'gc> {
     #[inline(always)]
-    fn hash(self) -> HashPart<'gc> {
-        self.data().hash.get()
+    fn hash(self) -> &'gc HashPart<'gc> {
+        &self.data().hash
     }
 
     /// The number of entries, removed ones included.
     #[inline(always)]
     pub(crate) fn entry_count(self) -> usize {
-        self.hash().entries().len()
+        self.hash().len()
     }
 
     #[inline(always)]
     pub(crate) fn may_have_hashed_indices(self) -> bool {
-        self.hash().head().has_indices.get()
+        self.hash().has_indices()
     }
 
     /// The key and value at `position`, unless that entry is removed or past the end.
     #[inline(always)]
     pub(crate) fn entry(self, position: usize) -> Option<(Value<'gc>, Value<'gc>)> {
-        let entry = self.hash().entries().get(position)?;
-        (!entry.value.get().is_nil()).then(|| (entry.key.get(), entry.value.get()))
+        self.hash().get(position).filter(|(_, value)| !value.is_nil())
     }
 
     /// The position and value of the entry whose key has the bits of `key`.
     #[inline(always)]
     pub(crate) fn find_identical(self, hash: u64, key: Value<'gc>) -> Option<(usize, Value<'gc>)> {
-        let position = self.hash().find(hash, |entry| entry.key.get().is(key))?;
-        Some((position, self.hash().entries()[position].value.get()))
+        self.hash().find_identical(hash, key)
     }
 
     /// As `find_identical`, for keys that are compared by content.
     pub(crate) fn find_equal(self, hash: u64, key: Value<'gc>) -> Option<(usize, Value<'gc>)> {
-        let position = self.hash().find(hash, |entry| {
-            let other = entry.key.get();
-            let may_be_freed = entry.value.get().is_nil() && !other.is_kept_as_dead_key();
-            !may_be_freed && other.raw_equals(key)
-        })?;
-        Some((position, self.hash().entries()[position].value.get()))
+        self.hash().find_equal(hash, key)
     }
 
     /// Sets the value of the entry that was found for `key`.
@@ -57,12 +50,11 @@ impl<'gc> Table<'gc> {
         key: Value<'gc>,
         value: Value<'gc>,
     ) {
-        let entry = &self.hash().entries()[position];
-        self.barrier(cx, value);
-        if entry.value.replace(value).is_nil() {
+        if self.hash().replace_value(position, value).is_nil() {
+            self.hash().set_key(position, key);
             self.admit_key(cx, key);
-            entry.key.set(key);
         }
+        self.barrier(cx, value);
     }
 
     #[inline(always)]
@@ -77,7 +69,7 @@ impl<'gc> Table<'gc> {
     /// The entry is not removed, and the caller takes care of the barrier.
     #[inline(always)]
     pub(crate) unsafe fn overwrite_entry_unchecked(self, position: usize, value: Value<'gc>) {
-        self.hash().entries()[position].value.set(value);
+        self.hash().replace_value(position, value);
     }
 
     /// Adds an entry for an absent key, or returns false if the hash part is full.
@@ -96,35 +88,37 @@ impl<'gc> Table<'gc> {
 
     /// Copies the entries that are not removed to a part of `capacity`, a power of two.
     pub(crate) fn rebuild_entries(self, cx: Cx<'gc>, capacity: usize) -> Result<'gc, ()> {
-        let (old, new) = (self.hash(), HashPart::allocate(cx, capacity)?);
+        let new = HashPart::allocate(cx, capacity)?;
         for (key, value) in (0..self.entry_count()).filter_map(|position| self.entry(position)) {
             assert!(new.push(key.key_hash(cx), key, value));
         }
-        if new.entries().len() < old.entries().len() {
+        if new.len() < self.entry_count() {
             self.announce_move(cx);
         }
-        new.head().order.set(old.head().order.get());
-        self.data().hash.set(new);
-        self.replace_blob(cx, old.blob(), new.blob());
+        new.set_order(self.order());
+        self.replace_hash(cx, new);
         Ok(())
     }
 
     pub(crate) fn drop_entries(self, cx: Cx<'gc>) {
-        let old = self.data().hash.replace(HashPart::empty());
+        self.replace_hash(cx, HashPart::empty());
         self.set_flag(Flags::ORDERED, false);
-        self.replace_blob(cx, old.blob(), None);
+    }
+
+    fn replace_hash(self, cx: Cx<'gc>, new: HashPart<'gc>) {
+        let old = self.hash().replace(new);
+        // SAFETY: a part that is no table's yet is new, and the only pointer to the old one is gone.
+        unsafe { self.replace_blob(cx, old, self.hash().blob()) };
     }
 
     /// The sorted keys, if the table keeps them.
     #[inline]
     pub(crate) fn order(self) -> Option<Gc<'gc, Order<'gc>>> {
-        self.hash().head().order.get()
+        self.hash().order()
     }
 
     pub(crate) fn drop_order(self) {
-        if self.order().is_some() {
-            self.hash().head().order.set(None);
-        }
+        self.hash().set_order(None);
         self.set_flag(Flags::ORDERED, false);
     }
 
@@ -133,7 +127,7 @@ impl<'gc> Table<'gc> {
             self.rebuild_entries(cx, 1)?;
         }
         cx.collector.remember(self.object());
-        self.hash().head().order.set(Some(order));
+        self.hash().set_order(Some(order));
         self.set_flag(Flags::ORDERED, true);
         Ok(())
     }

@@ -82,7 +82,8 @@ impl<'gc> Table<'gc> {
         self.data().fields.set(blob);
         self.data().header.bytes[0].set((class.size() / 8) as u8);
         self.mark_blob(FIELDS_ARE_BLOB);
-        self.replace_blob(cx, None, NonNull::new(blob.cast()).map(|blob| (blob, class.size())));
+        // SAFETY: the blob is new.
+        unsafe { self.replace_blob(cx, None, NonNull::new(blob.cast()).zip(Some(class.size()))) };
     }
 
     /// Drops every field and moves to `shape`, which has none.

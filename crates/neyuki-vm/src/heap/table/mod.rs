@@ -14,7 +14,7 @@ use neyuki_gc::raw::{Header, Object, SizeClass};
 use neyuki_gc::{Trace, Tracer};
 
 use super::hash_part::{HashPart, Head};
-use super::{Brand, Kind, Tag, Value};
+use super::{Blob, Brand, Kind, Tag, Value};
 use crate::Cx;
 use crate::table::Shape;
 
@@ -33,7 +33,7 @@ pub(super) struct Data<'gc> {
     fields: Cell<*mut Value<'gc>>,
     /// Item 0, which follows an `ArrayHead`. Every slot holds a value, nil included.
     items: Cell<*mut Value<'gc>>,
-    pub(super) hash: Cell<HashPart<'gc>>,
+    pub(super) hash: HashPart<'gc>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,8 +42,6 @@ struct ArrayHead {
     capacity: u32,
     border: u32,
 }
-
-type Blob = (NonNull<u8>, usize);
 
 static NO_ITEMS: ArrayHead = ArrayHead { capacity: 0, border: 0 };
 const FIELDS_ARE_BLOB: u8 = 1;
@@ -119,10 +117,9 @@ impl<'gc> Table<'gc> {
 
     /// The addresses that a table without items, and one without a hash part, hold.
     pub(crate) fn empty_parts() -> [u64; 2] {
-        let no_hash = std::ptr::from_ref(HashPart::empty().head());
         [
             (&raw const NO_ITEMS).wrapping_add(1).expose_provenance() as u64,
-            no_hash.expose_provenance() as u64,
+            HashPart::empty_address() as u64,
         ]
     }
 
@@ -139,7 +136,7 @@ impl<'gc> Table<'gc> {
                 metatable: Cell::new(None),
                 fields: Cell::new(data.add(1).cast().as_ptr()),
                 items: Cell::new((&raw const NO_ITEMS).add(1).cast_mut().cast()),
-                hash: Cell::new(HashPart::empty()),
+                hash: HashPart::empty(),
             });
         }
         Self(data, PhantomData)
@@ -292,10 +289,12 @@ impl<'gc> Table<'gc> {
     }
 
     /// Follows the move of a part from the blob `old` to the blob `new`, each with its size.
+    ///
+    /// # Safety
+    /// `new` has just been allocated, and nothing points into `old` any more.
     #[inline]
-    fn replace_blob(self, cx: Cx<'gc>, old: Option<Blob>, new: Option<Blob>) {
-        // SAFETY: `new` has just been allocated, and no reference to a part outlives the method
-        // that takes it.
+    unsafe fn replace_blob(self, cx: Cx<'gc>, old: Option<Blob>, new: Option<Blob>) {
+        // SAFETY: passed on to the caller.
         unsafe {
             new.inspect(|(blob, size)| cx.collector.adopt_blob(self.object(), *blob, *size));
             old.inspect(|(blob, size)| cx.collector.release_blob(*blob, *size));
@@ -315,7 +314,7 @@ impl<'gc> Table<'gc> {
             items
                 .filter(|_| is_blob(ITEMS_ARE_BLOB))
                 .map(|it| (it, (self.item_capacity() + 1) * 8)),
-            self.data().hash.get().blob(),
+            self.data().hash.blob(),
         ]
     }
 }
