@@ -73,6 +73,14 @@ pub fn rewrite_docs() -> Result<()> {
     succeed(shared_build().args(["--tests", "--quiet", "reference::"]).env("UPDATE_DOCS", "1"))
 }
 
+/// What `cargo metadata` says of each package of the workspace.
+pub fn packages() -> Result<Vec<Value>> {
+    let arguments = ["metadata", "--no-deps", "--offline", "--format-version=1"];
+    let output = cargo().args(arguments).stderr(Stdio::inherit()).output()?;
+    let mut metadata: Value = serde_json::from_slice(&output.stdout)?;
+    Ok(serde_json::from_value(metadata["packages"].take())?)
+}
+
 fn shared_build() -> Command {
     let mut cargo = cargo();
     cargo.args(["test", "--workspace", "--profile=quick", "--all-features"]);

@@ -71,6 +71,18 @@ impl Page {
         blocks
     }
 
+    /// Each code span, and each line of an `sh` block, that calls Cargo, from that word on.
+    pub fn cargo_lines(&self) -> Result<Vec<String>> {
+        let spans = Parser::new(&self.text).filter_map(|event| match event {
+            Event::Code(code) => Some(code.into_string()),
+            _ => None,
+        });
+        let scripts = self.blocks().into_iter().filter(|it| it.tag == "sh").map(|it| it.text);
+        let code = spans.chain(scripts).collect::<Vec<_>>().join("\n");
+        let call = Regex::new(r"\bcargo [^#\n]*")?;
+        Ok(call.find_iter(&code).map(|line| line.as_str().trim_end().into()).collect())
+    }
+
     /// The code spans that follow "raises", "fails with" or "stops with" and hold several words.
     pub fn quoted_messages(&self) -> Result<Vec<String>> {
         let introduction = Regex::new(r"(?i)\b(raises?|(fail|stop)s?\s+with)\s*$")?;
@@ -102,6 +114,13 @@ mod tests {
         assert_eq!(page.quoted_messages().unwrap(), ["too big"]);
         let [block] = &page.blocks()[..] else { panic!("there is one block") };
         assert_eq!((block.line, &*block.tag, &*block.text), (4, "nyk", "f()\ng()\n"));
+    }
+
+    #[test]
+    fn finds_calls_of_cargo() {
+        let text = "`A=1 cargo test`, `cargo-fuzz`\n\n```sh\nls\ncargo xtask docs # why\n```\n";
+        let page = Page { path: PathBuf::new(), text: text.into() };
+        assert_eq!(page.cargo_lines().unwrap(), ["cargo test", "cargo xtask docs"]);
     }
 
     #[test]

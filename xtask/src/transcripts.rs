@@ -4,7 +4,7 @@
 //! the lines after it, on either stream. `$ cat FILE` makes that file instead, and what follows a
 //! prompt is typed. Times, sizes and shares may differ.
 //!
-//! An `sh` block must succeed in the checkout, unless it calls Cargo.
+//! An `sh` block must succeed in the checkout, unless it calls Cargo: see [`cargo_lines`].
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -14,13 +14,18 @@ use std::{env, iter};
 use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 
-use crate::{cargo, manual};
+use crate::{cargo, cargo_lines, manual};
 
 const PROMPT: &str = "(debug) ";
 
 pub fn check() -> Result<()> {
-    let (neyuki, mut passed) = (cargo::neyuki()?, 0);
+    let (neyuki, packages, mut passed) = (cargo::neyuki()?, cargo::packages()?, 0);
     for page in manual::pages()? {
+        for line in page.cargo_lines()? {
+            cargo_lines::check(&line, &packages)
+                .with_context(|| format!("{}: `{line}`", page.path.display()))?;
+            passed += 1;
+        }
         for block in page.blocks() {
             let shell = Shell { neyuki: &neyuki, home: tempfile::tempdir()? };
             let outcome = match &*block.tag {

@@ -9,7 +9,7 @@ mod runtime;
 use std::fs;
 use std::num::NonZero;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::{cargo, manual};
 use program::Program;
@@ -20,13 +20,24 @@ const DEFAULT_RUNS: NonZero<usize> = NonZero::new(3).unwrap();
 const CHART: &str = "docs/images/speed.svg";
 const PARTIAL_CHART: &str = "target/speed.svg";
 
+/// Which programs to time, and how often.
+pub struct Request<'a> {
+    filters: &'a [&'a str],
+    runs: NonZero<usize>,
+}
+
+impl<'a> Request<'a> {
+    pub fn parse(words: &'a [&'a str]) -> Option<Self> {
+        let (filters, runs) = match words {
+            [filters @ .., "--runs", runs] => (filters, runs.parse().ok()?),
+            filters => (filters, DEFAULT_RUNS),
+        };
+        filters.iter().all(|filter| !filter.starts_with('-')).then_some(Self { filters, runs })
+    }
+}
+
 /// Only a run of every program on every runtime rewrites the manual. Any other prints its tables.
-pub fn run(arguments: &[&str]) -> Result<()> {
-    let (filters, runs) = match arguments {
-        [filters @ .., "--runs", runs] => (filters, runs.parse().context(crate::USAGE)?),
-        filters => (filters, DEFAULT_RUNS),
-    };
-    ensure!(filters.iter().all(|filter| !filter.starts_with('-')), crate::USAGE);
+pub fn run(Request { filters, runs }: Request) -> Result<()> {
     let mut programs = Program::all()?;
     programs
         .retain(|program| filters.is_empty() || filters.iter().any(|it| program.name.contains(it)));

@@ -25,21 +25,40 @@ enum Mode {
     Tiers,
 }
 
-pub fn run(arguments: &[&str]) -> Result<()> {
-    let (mode, arguments) = match arguments {
-        ["lua", rest @ ..] => (Mode::Lua, rest),
-        ["tiers", rest @ ..] => (Mode::Tiers, rest),
-        _ => bail!(crate::USAGE),
-    };
-    match *arguments {
-        ["--show", seed] => {
-            let seed = seed.parse()?;
+/// What to do, in which mode.
+pub struct Request(Mode, Action);
+
+enum Action {
+    Compare(Range<u64>),
+    Show(u64),
+    Shrink(u64),
+}
+
+impl Request {
+    pub fn parse(words: &[&str]) -> Option<Self> {
+        let mode = match *words.first()? {
+            "lua" => Mode::Lua,
+            "tiers" => Mode::Tiers,
+            _ => return None,
+        };
+        let action = match words[1..] {
+            ["--show", seed] => Action::Show(seed.parse().ok()?),
+            ["--shrink", seed] => Action::Shrink(seed.parse().ok()?),
+            [first, end] => Action::Compare(first.parse().ok()?..end.parse().ok()?),
+            _ => return None,
+        };
+        Some(Self(mode, action))
+    }
+}
+
+pub fn run(Request(mode, action): Request) -> Result<()> {
+    match action {
+        Action::Compare(seeds) => compare(mode, seeds),
+        Action::Show(seed) => {
             print!("{}", script(&[Pair::new(mode, seed, PathBuf::new()).program(seed)]));
             Ok(())
         }
-        ["--shrink", seed] => print_shrunk(mode, seed.parse()?),
-        [first, end] => compare(mode, first.parse()?..end.parse()?),
-        _ => bail!(crate::USAGE),
+        Action::Shrink(seed) => print_shrunk(mode, seed),
     }
 }
 
