@@ -136,13 +136,18 @@ impl<'gc> Builder<'_, 'gc> {
         self.check_type(holds, boxed, kind);
         address.inspect(|address| self.note(value, Part::Address, Val::Boxed(*address)));
         if let (Type::Cell, Some(address)) = (kind, address) {
-            let state = self.load_u8(address, layout::STATE);
-            let header_kind = self.shift_right(state, 4);
-            let is_cell = self.test(IntCC::Equal, header_kind, layout::CELL_KIND);
-            self.check(is_cell, OTHER_TYPE);
+            self.expect_kind(address, layout::CELL_KIND);
         }
         self.learn(value, if kind == Type::Integer { Type::Small } else { kind });
         Ok(())
+    }
+
+    /// Guards that the header of the object at `address` has this `kind`.
+    pub(super) fn expect_kind(&mut self, address: ir::Value, kind: u64) {
+        let state = self.load_u8(address, layout::STATE);
+        let actual = self.shift_right(state, 4);
+        let is_kind = self.test(IntCC::Equal, actual, kind);
+        self.check(is_kind, OTHER_TYPE);
     }
 
     /// Guards that `value` is an object of type `kind`, and gives its address.

@@ -313,17 +313,17 @@ impl Builder<'_, '_> {
         self.store(count, counter, 0);
     }
 
-    /// Takes `steps` off the countdown, and tells whether any is left.
-    pub(super) fn count_down(&mut self, steps: u64) -> ir::Value {
+    /// Takes `steps` off the countdown, and gives the 32 bits that are left.
+    pub(super) fn count_down(&mut self, steps: ir::Value) -> ir::Value {
         let countdown = self.in_vm(layout::COUNTDOWN);
-        let (left, steps) = (
-            self.ir.ins().load(I32, TRUSTED, countdown, 0),
-            self.ir.ins().iconst(I32, steps as i64),
-        );
+        let left = self.ir.ins().load(I32, TRUSTED, countdown, 0);
+        let steps = match self.constant_of(steps) {
+            Some(steps) => self.ir.ins().iconst(I32, steps),
+            None => self.ir.ins().ireduce(I32, steps),
+        };
         let left = self.ir.ins().isub(left, steps);
         self.store(left, countdown, 0);
-        let zero = self.ir.ins().iconst(I32, 0);
-        self.ir.ins().icmp(IntCC::SignedGreaterThanOrEqual, left, zero)
+        left
     }
 
     fn call_address(

@@ -168,7 +168,9 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Leaves for a safepoint when one is due.
     pub(super) fn tick(&mut self, steps: u64) {
-        let goes_on = self.count_down(steps);
+        let steps = self.word(steps);
+        let (left, zero) = (self.count_down(steps), self.ir.ins().iconst(ir::types::I32, 0));
+        let goes_on = self.ir.ins().icmp(IntCC::SignedGreaterThanOrEqual, left, zero);
         self.trusting(Trust::Safepoint, |this| this.check(goes_on, "a safepoint was due"));
     }
 

@@ -25,20 +25,28 @@ impl<'gc> Builder<'_, 'gc> {
             return Ok(false);
         }
         let (table, value) = (self.address(object, Type::Table)?, self.settled(value)?);
-        let value = if self.type_of(value) == Type::Nil { Val::NIL } else { value };
         let is_item = feedback.form == Form::Integers && self.failures() == 0;
         if is_item && !feedback.resizes {
             return self.overwrite_item(object, table, key, value).map(|()| true);
         } else if is_item {
-            let key = Val::Int(self.integer(key, false)?);
+            let key = self.integer(key, false)?;
             if !feedback.has_metatable {
                 self.expect_metatable(object, None)?;
             }
-            self.store_any_item(object, table, key, value, false);
+            let is_append = self.follows_border(object, key);
+            self.store_any_item(object, table, (key, is_append), value);
         } else {
             self.store_any_key(object, table, [key, value], is_spelled);
         }
         Ok(true)
+    }
+
+    /// Whether `key` is known to be `#object + 1`.
+    fn follows_border(&self, object: Val<'gc>, key: Integer) -> bool {
+        let (operand, added) = self.split(ir::Opcode::Iadd, key.value);
+        added == 1
+            && operand.is_some()
+            && self.recall(object, Part::Border) == operand.map(Val::Boxed)
     }
 
     /// Guards that the store replaces one present item by another.
@@ -66,21 +74,14 @@ impl<'gc> Builder<'_, 'gc> {
         &mut self,
         object: Val<'gc>,
         table: ir::Value,
-        key: Val<'gc>,
+        (key, is_append): (Integer, bool),
         value: Val<'gc>,
-        is_append: bool,
     ) {
         let (slow, done) = (self.cold_block(), self.block());
-        let index = self.likely_index(key).expect("the key is an integer");
-        let is_append = is_append
-            || {
-                let border = self.recall(object, Part::Border);
-                matches!(self.split(ir::Opcode::Iadd, index), (Some(it), 1) if border == Some(Val::Boxed(it)))
-            };
-        self.store_item(object, table, (index, is_append), value, slow);
+        self.store_item(object, table, (key.value, is_append), value, slow);
         self.jump(done, &[]);
         self.switch_to(slow);
-        self.assign_by_routine(table, [key, value], false);
+        self.assign_by_routine(table, [Val::Int(key), value], false);
         self.meet(done, &[]);
         self.change(object, Change::Number);
     }

@@ -7,6 +7,7 @@ use neyuki_vm::native::Intrinsic;
 use neyuki_vm::tier::Form;
 use neyuki_vm::tier::layout::{CONTROL, CURSOR, POSITION, SUBJECT, VARIABLES};
 
+use super::sorted_walks::Walk;
 use super::*;
 
 impl<'gc> Builder<'_, 'gc> {
@@ -156,16 +157,15 @@ impl<'gc> Builder<'_, 'gc> {
         let (form, index) = (self.feedback().form, self.frame.index);
         let body =
             self.frame.script.function().code[index + 1].jump_target().expect("`IterLoop` follows");
+        let calls = matches!(form, Form::OneFunction | Form::Closures | Form::OneIntrinsic);
+        let (walk, is_trusted) = (Walk { state, variables: vars, body }, self.failures() == 0);
         match form {
-            _ if self.failures() > 1
-                || vars > 2
-                    && matches!(form, Form::Any | Form::Indices | Form::Entries | Form::Sorted) =>
-            {
-                self.interpret(op)?
-            }
-            Form::Indices if self.failures() == 0 => return self.next_index(state, body),
-            Form::Entries if self.failures() == 0 => return self.next_entry(state, body),
-            Form::OneFunction | Form::Closures | Form::OneIntrinsic => {
+            _ if self.failures() > 1 || vars > 2 && !calls => self.interpret(op)?,
+            Form::Indices if is_trusted => return self.next_index(state, body),
+            Form::Entries if is_trusted => return self.next_entry(state, body),
+            Form::SortedItems if is_trusted => return self.next_sorted_item(walk),
+            Form::SortedKeys if is_trusted => return self.next_sorted_key(walk),
+            _ if calls => {
                 self.expect_constant_in(state + CURSOR, Val::NIL)?;
                 for (to, from) in [(0, 0), (2, SUBJECT), (3, CONTROL)] {
                     let value = self.get(state + from);
@@ -174,14 +174,12 @@ impl<'gc> Builder<'_, 'gc> {
                 self.call_from_here(state + VARIABLES, Some(2), Count::Fixed(vars))?;
             }
             _ => {
-                if form == Form::Sorted && self.failures() == 0 {
-                    self.next_item(state, vars, body)?;
-                }
+                let subject = self.get(state + SUBJECT);
                 let arguments = [self.write_state_out(state), self.word(vars.into())];
                 self.attempt(routine!(advance), &arguments);
                 if !self.is_lua() {
                     // Sorting a table's keys marks it.
-                    self.change(Val::Boxed(arguments[0]), Change::Flags);
+                    self.change(subject, Change::Flags);
                 }
                 self.reread(
                     &[POSITION, CURSOR, VARIABLES, VARIABLES + 1].map(|offset| state + offset),

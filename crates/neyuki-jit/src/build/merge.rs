@@ -6,7 +6,8 @@ use super::*;
 
 /// A path that has reached a meeting point. Its block is not yet ended.
 pub(super) struct Edge<'gc> {
-    block: Block,
+    /// Blocks compare by when they were made.
+    pub block: Block,
     pub state: State<'gc>,
 }
 

@@ -43,6 +43,7 @@ mod objects;
 mod overloads;
 mod peeling;
 mod returns;
+mod sorted_walks;
 mod state;
 mod stores;
 mod strings;

@@ -40,11 +40,28 @@ impl<'gc> Builder<'_, 'gc> {
         let total = std::mem::replace(&mut self.instructions, instructions);
         let edges = self.iteration(blocks, Self::translate_instructions);
         self.instructions = total;
-        self.go_back(edges, |this| match this.suits(&header) {
-            true => this.repeat_second(&header),
-            false => this.repeat_loop(),
+        self.go_back(edges, |this| {
+            if this.suits(&header) {
+                return this.repeat_second(&header);
+            }
+            this.charge_last_batch(&header);
+            this.repeat_loop()
         });
+        let mut pending = std::mem::take(&mut self.frame.pending);
+        for edge in pending.values_mut().flatten().filter(|edge| edge.block >= header.block) {
+            self.on_edge(edge, |this| this.charge_last_batch(&header));
+        }
+        self.frame.pending = pending;
         Ok(())
+    }
+
+    /// On a way out of the second copy, charges the iterations that filled no batch.
+    fn charge_last_batch(&mut self, header: &SecondHeader<'gc>) {
+        if let Some(left) = header.batch {
+            let whole = self.word(BATCH);
+            let done = self.ir.ins().isub(whole, left);
+            self.count_down(done);
+        }
     }
 
     /// Translates one copy of a loop, its header's block by `start`. Gives the backward edges.

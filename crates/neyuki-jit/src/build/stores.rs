@@ -75,6 +75,7 @@ impl<'gc> Builder<'_, 'gc> {
     /// integer is guarded to be small, unless a guess about this instruction has failed.
     pub(super) fn settled(&mut self, value: Val<'gc>) -> Reached<Val<'gc>> {
         Ok(match self.type_of(value) {
+            Type::Nil => Val::NIL,
             kind if !kind.may_be_object() || value.is_constant() => value,
             Type::Integer if self.frame.script.failures(self.frame.index, Trust::Width) == 0 => {
                 Val::Int(self.trusting(Trust::Width, |this| this.small(value))?)

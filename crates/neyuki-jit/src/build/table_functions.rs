@@ -12,7 +12,7 @@ impl<'gc> Builder<'_, 'gc> {
         self.expect_lack(object, table, Metamethod::Len);
         let border = self.border(object, table);
         let index = Integer::unsigned(self.offset(border, 1));
-        self.store_any_item(object, table, Val::Int(index), value, true);
+        self.store_any_item(object, table, (index, true), value);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 
 use neyuki_compiler::bytecode::Target;
 use neyuki_vm::Metamethod;
-use neyuki_vm::tier::layout::{CONTROL, CURSOR, POSITION, SUBJECT, VARIABLES};
+use neyuki_vm::tier::layout::{CONTROL, CURSOR, SUBJECT, VARIABLES};
 
 use super::*;
 
@@ -83,36 +83,25 @@ impl<'gc> Builder<'_, 'gc> {
         self.jump(found, &entry);
     }
 
-    /// Goes to the loop's body with the item at `index`, if the array part has one.
-    fn visit_item(
-        &mut self,
-        (subject, table): (Val<'gc>, ir::Value),
-        index: ir::Value,
-        body: Target,
-        set_up: impl FnOnce(&mut Self, Val<'gc>, Val<'gc>),
-    ) {
-        let absent = self.block();
-        let place = self.item_place_or(subject, table, index, absent);
-        let item = self.load(place, 0);
-        let is_present = self.is_type(item, Type::Present);
-        self.fork(is_present, |this| {
-            this.learn(Val::Boxed(item), Type::Present);
-            set_up(this, Val::Int(Integer::unsigned(index)), Val::Boxed(item));
-            Ok(this.go_to(body.0 as usize))
-        });
-        self.meet(absent, &[]);
-    }
-
+    /// The step of `ipairs`.
     pub(super) fn next_index(&mut self, state: usize, body: Target) -> Reached {
         self.expect_constant_in(state + CURSOR, Val::Const(Value::TRUE))?;
         let (subject, control) = (self.get(state + SUBJECT), self.get(state + CONTROL));
         let (table, last) = (self.address(subject, Type::Table)?, self.small(control)?);
         let index = self.offset(last.value, 1);
-        self.visit_item((subject, table), index, body, |this, key, item| {
+        let absent = self.block();
+        let place = self.item_place_or(subject, table, index, absent);
+        let item = self.load(place, 0);
+        let is_present = self.is_type(item, Type::Present);
+        self.fork(is_present, |this| {
+            let (key, item) = (Val::Int(Integer::unsigned(index)), Val::Boxed(item));
+            this.learn(item, Type::Present);
             [(CONTROL, key), (VARIABLES, key), (VARIABLES + 1, item)]
                 .into_iter()
                 .for_each(|(offset, value)| this.set(state + offset, value));
+            Ok(this.go_to(body.0 as usize))
         });
+        self.meet(absent, &[]);
         // The loop ends at a hole in the array part, or just past the border.
         let (capacity, border) = (self.capacity(subject, table), self.border(subject, table));
         let (is_hole, is_past) = (
@@ -123,35 +112,5 @@ impl<'gc> Builder<'_, 'gc> {
         self.check(has_ended, "an item was outside the array part");
         self.expect_lack(subject, table, Metamethod::Index);
         Err(self.go_to(self.frame.index + 2))
-    }
-
-    /// The step of a sorted walk that is still among the items. Any other falls through.
-    pub(super) fn next_item(&mut self, state: usize, vars: u16, body: Target) -> Reached {
-        let [iterator, subject, position, cursor] =
-            [0, SUBJECT, POSITION, CURSOR].map(|offset| self.get(state + offset));
-        let (table, index, cursor) =
-            (self.address(subject, Type::Table)?, self.small(position)?.value, self.boxed(cursor));
-        let gives_values =
-            if vars == 1 { self.has_type(iterator, Type::Table) } else { Val::Const(Value::FALSE) };
-        let (gives_values, elsewhere) = (self.condition(gives_values), self.block());
-        let (is_among_items, border) =
-            (self.test(IntCC::Equal, cursor, Value::FALSE.to_bits()), self.border(subject, table));
-        self.divert(is_among_items, false, elsewhere, &[]);
-        let is_within = self.ir.ins().icmp(IntCC::UnsignedLessThanOrEqual, index, border);
-        self.divert(is_within, false, elsewhere, &[]);
-        self.visit_item((subject, table), index, body, |this, key, item| {
-            let first = if vars == 1 {
-                let [item, key] = [item, key].map(|value| this.boxed(value));
-                Val::Boxed(this.ir.ins().select(gives_values, item, key))
-            } else {
-                key
-            };
-            let next = Val::Int(Integer::small(this.offset(index, 1)));
-            [(CONTROL, first), (POSITION, next), (VARIABLES, first), (VARIABLES + 1, item)]
-                .into_iter()
-                .for_each(|(offset, value)| this.set(state + offset, value));
-        });
-        self.meet(elsewhere, &[]);
-        Ok(())
     }
 }

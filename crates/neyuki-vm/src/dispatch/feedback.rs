@@ -94,7 +94,13 @@ pub(super) unsafe fn observe_steered(at: Operands) {
 }
 
 fn widen(old: Form, new: Form) -> Form {
-    if old == Form::Unseen || old == new { new } else { Form::Any }
+    match (old, new) {
+        _ if old == Form::Unseen || old == new => new,
+        (Form::SortedItems | Form::SortedKeys, Form::SortedItems | Form::SortedKeys) => {
+            Form::SortedKeys
+        }
+        _ => Form::Any,
+    }
 }
 
 unsafe fn numbers(at: Operands, lhs: Src, rhs: Src) -> Form {

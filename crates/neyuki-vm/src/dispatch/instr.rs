@@ -53,8 +53,10 @@ pub enum Form {
     Indices,
     /// A loop over Lua's `next`.
     Entries,
-    /// Neyuki's sorted walk.
-    Sorted,
+    /// Neyuki's sorted walk, of tables that have only items.
+    SortedItems,
+    /// That walk of any table.
+    SortedKeys,
 }
 
 /// What happens when a frame returns. The first three are kinds of `Call`; each of the others is

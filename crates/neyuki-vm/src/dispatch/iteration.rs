@@ -2,15 +2,14 @@
 //! cursor in its state instead.
 
 use neyuki_compiler::bytecode::Reg;
-use neyuki_gc::Gc;
 use neyuki_messages::runtime;
 
 use super::call::invoke;
 use super::execute::Operands;
 use super::{Base, Cx, Form, Goto, Result, Table, Value, unwind};
 use crate::Metamethod;
+use crate::heap::KeyList;
 use crate::native::Intrinsic;
-use crate::table::{Order, OrderRoot};
 
 /// The registers of a loop's state.
 pub(super) const ITERATOR: usize = 0;
@@ -33,8 +32,8 @@ pub(super) enum Cursor {
     Entries(usize),
     /// `false`: a sorted walk among the items, at this index.
     SortedItems(usize),
-    /// An order: a sorted walk past the items, at this position.
-    SortedKeys(Gc<'static, Order<'static>>, usize),
+    /// A list of keys: a sorted walk past the items, at this position.
+    SortedKeys(KeyList<'static>, usize),
 }
 
 impl Cursor {
@@ -42,12 +41,13 @@ impl Cursor {
     pub unsafe fn of(state: Base) -> Self {
         let (cursor, position) =
             (state.get(CURSOR), state.get(POSITION).unbiased() as u32 as usize);
-        let order = || cursor.as_userdata()?.downcast_traced::<OrderRoot>();
         match cursor.as_bool() {
             Some(true) => Self::Indices,
             Some(false) => Self::SortedItems(position),
             None if cursor.is_small_integer() => Self::Entries(cursor.unbiased() as u32 as usize),
-            None => order().map_or(Self::None, |order| Self::SortedKeys(*order, position)),
+            None => {
+                cursor.as_key_list().map_or(Self::None, |list| Self::SortedKeys(list, position))
+            }
         }
     }
 
@@ -56,7 +56,8 @@ impl Cursor {
             Self::None => None,
             Self::Indices => Some(Form::Indices),
             Self::Entries(_) => Some(Form::Entries),
-            Self::SortedItems(_) | Self::SortedKeys(..) => Some(Form::Sorted),
+            Self::SortedItems(_) => Some(Form::SortedItems),
+            Self::SortedKeys(..) => Some(Form::SortedKeys),
         }
     }
 }
@@ -152,9 +153,7 @@ pub(super) unsafe fn advance(cx: Cx, state: Base, vars: usize) -> Result<bool> {
             Some((index, item)) => step(POSITION, Some((index, Value::from(index as u32), item))),
             None => step(POSITION, leave_items(cx, state, table)?),
         },
-        Cursor::SortedKeys(order, position) => {
-            step(POSITION, order.entry_from(cx, table, position))
-        }
+        Cursor::SortedKeys(list, position) => step(POSITION, table.listed_from(cx, list, position)),
     };
     let (key, value) = entry.unwrap_or_default();
     set_variables(state, vars, key, value);
@@ -171,8 +170,7 @@ pub(super) unsafe fn set_variables(state: Base, vars: usize, key: Value, value: 
 
 #[inline(never)]
 unsafe fn leave_items(cx: Cx, state: Base, table: Table) -> Result<Option<(usize, Value, Value)>> {
-    Ok(table.order_for_loop(cx)?.map(|(order, first)| {
-        state.set(CURSOR, Order::handle(cx, order));
-        first
-    }))
+    let Some((list, start)) = table.keys_for_loop(cx)? else { return Ok(None) };
+    state.set(CURSOR, list.to_register());
+    Ok(table.listed_from(cx, list, start))
 }

@@ -122,6 +122,7 @@ pub(crate) struct Machine {
     limit: Cell<Base>,
     /// The end of an open list of values.
     top: Cell<Base>,
+    /// Also the second result of a routine that native code calls.
     last: Cell<u64>,
     resume: Cell<Goto>,
     /// Where the innermost driver has the native stack, and how far below a safepoint last did.

@@ -500,7 +500,7 @@ impl Site {
             Form::OneFunction => call_iterator::<true>,
             Form::Closures | Form::OneIntrinsic => call_iterator::<false>,
             Form::Indices if vars <= 2 => next_index::<Dispatch>,
-            Form::Entries | Form::Sorted if vars <= 2 => next_entry,
+            Form::Entries | Form::SortedItems | Form::SortedKeys if vars <= 2 => next_entry,
             _ => iterate_any,
         }
     }

@@ -11,6 +11,7 @@ mod hash_part;
 mod host_cell;
 mod integer;
 mod intern;
+mod key_list;
 mod native;
 mod packed;
 mod prototype;
@@ -29,6 +30,7 @@ pub use closure::Closure;
 pub(crate) use host_cell::{HostCell, Lender};
 pub use host_cell::{UserDataRef, UserDataRefMut};
 pub(crate) use intern::Interner;
+pub(crate) use key_list::KeyList;
 pub use native::Native;
 pub(crate) use native::NativeData;
 pub(crate) use packed::Packed;
@@ -63,6 +65,7 @@ pub(crate) enum Kind {
     Thread,
     UserData,
     Buffer,
+    KeyList,
 }
 
 /// A cell without a header, and its size.

@@ -79,9 +79,9 @@ impl<'gc> Table<'gc> {
         cx: Cx<'gc>,
         mut visit: impl FnMut(Value<'gc>, Value<'gc>),
     ) -> Result<'gc, ()> {
-        if let Some((order, first)) = self.order_for_loop(cx)? {
-            let rest = |(position, ..): &(usize, _, _)| order.entry_from(cx, self, position + 1);
-            for (_, key, value) in std::iter::successors(Some(first), rest) {
+        if let Some((list, start)) = self.keys_for_loop(cx)? {
+            let rest = |(position, ..): &(usize, _, _)| self.listed_from(cx, list, position + 1);
+            for (_, key, value) in std::iter::successors(self.listed_from(cx, list, start), rest) {
                 cx.spend(1);
                 visit(key, value);
             }

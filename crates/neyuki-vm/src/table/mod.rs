@@ -18,14 +18,17 @@ mod data;
 mod growth;
 mod key;
 mod order;
+mod ranking;
 mod record;
 mod sequence;
 mod shape;
+mod sorted_next;
 mod walk;
 
 pub use growth::MAX_TABLE_ENTRIES;
 pub(crate) use key::HASH_MULTIPLIER;
-pub(crate) use order::{Order, OrderRoot, RecentIndices};
+pub(crate) use order::Order;
 pub(crate) use record::Records;
 pub(crate) use shape::{LOOKUPS, SHAPE_STRIDE, Shape, Shapes};
+pub(crate) use sorted_next::RecentIndices;
 pub use walk::Entries;

@@ -190,11 +190,13 @@ impl<'gc> Shapes<'gc> {
     }
 
     /// The keys of `shape`, sorted.
+    #[inline]
     pub fn order(&self, cx: Cx<'gc>, shape: Shape) -> Gc<'gc, Order<'gc>> {
         let record = &mut self.records.borrow_mut()[shape.index()];
         *record.order.get_or_insert_with(|| {
             self.first_young.update(|first| first.min(shape.index()));
-            Order::of(cx, record.keys.iter().map(|key| Value::from(*key)).collect())
+            let keys = record.keys.iter().map(|key| Value::from(*key));
+            Order::of(cx, keys.len(), keys).expect("a small cell is never refused")
         })
     }
 

@@ -15,7 +15,7 @@ pub struct Entries<'gc> {
 impl<'gc> Iterator for Entries<'gc> {
     type Item = (Value<'gc>, Value<'gc>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let (position, key, value) = self.table.entry_from(self.cx, self.cursor)?;
         self.cursor = position + 1;
@@ -26,7 +26,12 @@ impl<'gc> Iterator for Entries<'gc> {
 impl<'gc> Table<'gc> {
     /// Every key and value, in no promised order.
     pub fn entries(self, cx: Cx<'gc>) -> Entries<'gc> {
-        Entries { cx, table: self, cursor: 0 }
+        self.entries_from(cx, 0)
+    }
+
+    #[inline(always)]
+    pub(super) fn entries_from(self, cx: Cx<'gc>, cursor: usize) -> Entries<'gc> {
+        Entries { cx, table: self, cursor }
     }
 
     /// Lua's `next`: the key and value that follow `key`, or the first for nil.
@@ -41,7 +46,7 @@ impl<'gc> Table<'gc> {
                 self.position_of(cx, key.to_key(cx)).ok_or_else(runtime::invalid_next_key)? + 1
             }
         };
-        Ok(Entries { cx, table: self, cursor }.next())
+        Ok(self.entries_from(cx, cursor).next())
     }
 
     fn position_of(self, cx: Cx<'gc>, key: Value<'gc>) -> Option<usize> {
@@ -56,7 +61,7 @@ impl<'gc> Table<'gc> {
     }
 
     /// The first position from `cursor` on that holds a value, with its key and value.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn entry_from(
         self,
         cx: Cx<'gc>,

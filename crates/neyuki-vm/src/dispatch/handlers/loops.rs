@@ -1,8 +1,8 @@
 //! Both kinds of `for`. A loop's state starts at register `b`, and `y` is where it jumps.
 
 use super::super::iteration::{self, CONTROL, CURSOR, SUBJECT, VARIABLES};
-use super::super::tick;
 use super::super::unwind::throw_at;
+use super::super::{Form, tick};
 use super::*;
 use crate::Metamethod;
 use crate::heap::bits;
@@ -137,7 +137,12 @@ pub unsafe fn next_entry(pc: Pc, base: Base, cx: Cx, last: Value) -> Exit {
 #[inline(never)]
 unsafe fn walk(cx: Cx, pc: Pc, base: Base) -> Goto {
     let state = state_of(pc, base);
-    match iteration::advance(cx, state, pc.c()) {
+    let has_advanced = iteration::advance(cx, state, pc.c());
+    // Both forms have this handler, and differ only for the compiler.
+    if pc.form.get() == Form::SortedItems && state.get(CURSOR).as_key_list().is_some() {
+        pc.form.set(Form::SortedKeys);
+    }
+    match has_advanced {
         Ok(true) if state.get(VARIABLES).is_nil() => Goto::after(pc.next(), base),
         Ok(true) => {
             state.set(CONTROL, state.get(VARIABLES));

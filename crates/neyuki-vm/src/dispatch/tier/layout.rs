@@ -50,6 +50,8 @@ constants! { u64:
     OTHER = Tag::Other.bits();
     /// The kind of cells, in the high half of the byte at [`STATE`].
     CELL_KIND = Kind::Cell;
+    /// The kind of a sorted walk's list of keys.
+    KEY_LIST_KIND = Kind::KeyList;
     /// The bits of the byte at [`STATE`] that equal the one at [`EPOCH`] in a marked object.
     COLOUR = Header::COLOUR;
     /// The flag of an object that may need a barrier.
@@ -85,6 +87,8 @@ constants! { i32:
     EPOCH = offset_of!(State, collector) + Collector::EPOCH_OFFSET;
     /// In the VM: the end of an open list.
     TOP = offset_of!(State, machine) + offset_of!(Machine, top);
+    /// In the VM: a routine's second result.
+    SECOND_RESULT = offset_of!(State, machine) + offset_of!(Machine, last);
     /// In the VM: the lowest address on the native stack at which a frame may start.
     STACK_FLOOR = offset_of!(State, tier) + offset_of!(Tier, stack_floor);
     /// In the VM: the end of the slots that any frame may use.
@@ -103,7 +107,7 @@ constants! { i32:
     SMALL_SIZE = offset_of!(Header, bytes);
     /// In a short string: a byte of notes on it as a name.
     NAME_NOTES = offset_of!(Header, bytes) + 1;
-    /// In a table: its 32-bit shape. In a long string: its length.
+    /// In a table: its 32-bit shape. In a long string or a list of keys: its length.
     SHAPE = offset_of!(Header, word);
     /// In a table: the address of its metatable, or null.
     METATABLE = Table::OFFSETS[0];
@@ -131,6 +135,7 @@ constants! { i32:
     /// In a short string: its bytes. In a long string: their address.
     BYTES = Str::BYTES_OFFSET;
     /// In a cell: the value. In a closure: the address of its prototype, which its cells' follow.
+    /// In a list of keys: the first.
     CONTENT = size_of::<Header>();
     /// In a prototype: its [`NativeCode`](super::NativeCode), which is never null.
     NATIVE_CODE = PAYLOAD_OFFSET + offset_of!(Prototype, native_code);
@@ -147,8 +152,8 @@ constants! { usize:
     CONTROL = iteration::CONTROL;
     /// In a generic loop's state: Lua's closing value, or a sorted walk's position.
     POSITION = iteration::POSITION;
-    /// In a generic loop's state: `true` for `ipairs`, `false` among a sorted walk's items, a
-    /// position among items, fields and entries for Lua's `next`, nil if the iterator is called.
+    /// In a generic loop's state: `true` for `ipairs`, `false` among a sorted walk's items and a
+    /// list of keys past them, a position among items, fields and entries for Lua's `next`, nil if the iterator is called.
     CURSOR = iteration::CURSOR;
     /// In a generic loop's state: the first variable.
     VARIABLES = iteration::VARIABLES;

@@ -37,7 +37,8 @@ addresses! {
     call_interpreted, call, call_native, tail_call, resume, suspend, give, take, step,
     exit, allocate, refill, box_integer, unbox_integer, array, index, raw_index, metamethod, assign,
     barrier, grow_fields, remove, set_variable, binary, float_remainder, float_power, compare,
-    concat, stringify, to_string, length, substring, byte_string, type_name, prepare_iteration, advance
+    concat, stringify, to_string, length, substring, byte_string, type_name, prepare_iteration, advance,
+    keys_for_loop
 }
 
 fn dialect(is_lua: u64) -> Dialect {
@@ -260,4 +261,17 @@ unsafe extern "C" fn prepare_iteration(_: Cx, state: Base, is_lua: u64) -> u64 {
 /// Sets the first two variables of the generic loop at `state` from its cursor.
 unsafe extern "C" fn advance(cx: Cx, state: Base, variables: usize) -> u64 {
     if matches!(iteration::advance(cx, state, variables), Ok(true)) { 0 } else { REFUSED }
+}
+
+/// The list of keys for a sorted walk that is past the items of `table`, or nil if it has no other.
+/// The position to start from goes in the machine's `last`.
+extern "C" fn keys_for_loop(cx: Cx, table: Table) -> u64 {
+    match table.keys_for_loop(cx) {
+        Ok(Some((list, start))) => {
+            cx.machine.last.set(start as u64);
+            list.to_register().to_bits()
+        }
+        Ok(None) => Value::NIL.to_bits(),
+        Err(_) => REFUSED,
+    }
 }
