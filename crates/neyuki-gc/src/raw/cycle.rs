@@ -188,8 +188,7 @@ impl Collector {
         while let Some(object) = surveyor.promoted.pop() {
             visit(object);
             scan(client, &mut surveyor, object);
-            let values = surveyor.waiting.remove(&object).unwrap_or_default();
-            values.into_iter().for_each(|value| surveyor.mark(value));
+            surveyor.release_waiters(object);
         }
     }
 
@@ -376,11 +375,7 @@ fn drain(client: &impl Client, tracer: &mut Tracer, budget: usize) {
         tracer.progress = progress;
         scan(client, tracer, object);
         tracer.progress = None;
-        if !tracer.waiting.is_empty()
-            && let Some(values) = tracer.waiting.remove(&object)
-        {
-            values.into_iter().for_each(|value| tracer.mark(value));
-        }
+        tracer.release_waiters(object);
     }
 }
 

@@ -35,8 +35,10 @@ pub struct Tracer {
     pub(crate) progress: Option<usize>,
     /// The objects with weak references that the major cycle has scanned.
     pub(crate) weak_holders: HashSet<Object>,
-    /// Ephemeron values, by the key that they wait for.
-    pub(crate) waiting: HashMap<Object, Vec<Object>>,
+    /// For each key that ephemeron values wait for, the position of the last among `waiters`.
+    waiting: HashMap<Object, usize>,
+    /// Each such value, and the position of the one before it that waits for the same key.
+    waiters: Vec<(Object, Option<usize>)>,
     /// Roughly the words scanned in this step.
     pub(crate) work: usize,
     checked: HashSet<Object>,
@@ -72,6 +74,7 @@ impl Tracer {
             progress: None,
             weak_holders: HashSet::default(),
             waiting: HashMap::default(),
+            waiters: Vec::new(),
             work: 0,
             checked: HashSet::default(),
             is_survey: false,
@@ -208,12 +211,26 @@ impl Tracer {
     /// Visits a pair whose `value` is alive only while its weak `key` is.
     pub fn ephemeron(&mut self, key: Object, value: Object) {
         self.weak(key);
+        if self.is_atomic && key.header().colour() != self.epoch {
+            // The key may be the value of the pair before.
+            self.flush();
+        }
         if key.header().colour() == self.epoch || self.is_survey && self.checked.contains(&key) {
             self.mark(value);
         } else if self.is_atomic {
-            self.waiting.entry(key).or_default().push(value);
+            self.waiters.push((value, self.waiting.insert(key, self.waiters.len())));
         } else {
             self.weak(value);
+        }
+    }
+
+    /// Marks the ephemeron values that have waited for `key`.
+    #[inline]
+    pub(crate) fn release_waiters(&mut self, key: Object) {
+        let mut next = if self.waiting.is_empty() { None } else { self.waiting.remove(&key) };
+        while let Some((value, before)) = next.map(|position| self.waiters[position]) {
+            self.mark(value);
+            next = before;
         }
     }
 

@@ -11,18 +11,39 @@ use neyuki_gc::raw::{Collector, Header, Liveness, Object, SizeClass};
 use super::bytes::copy;
 use super::string::{MAX_SHORT_LENGTH, short_bytes};
 use super::string_set::StringSet;
-use super::{Kind, Packed, Str};
+use super::{Kind, Packed, Str, Value};
 use crate::Cx;
+use crate::table::HASH_MULTIPLIER;
+
+const RECENT_STRINGS: usize = 512;
 
 pub(crate) struct Interner {
     /// The string of each byte, then the empty string. These skip hashing and never die.
     tiny: [Cell<Option<Object>>; 257],
+    /// Packed strings that were asked for since the last collection, by a cheap hash. Programs ask
+    /// for the same few words again and again, and the set takes three dependent loads to answer.
+    recent: Box<[Cell<Recent>; RECENT_STRINGS]>,
     set: RefCell<StringSet>,
+}
+
+#[derive(Clone, Copy)]
+struct Recent {
+    words: [u64; 2],
+    length: usize,
+    object: Option<Object>,
+}
+
+impl Recent {
+    const NONE: Self = Self { words: [0; 2], length: 0, object: None };
 }
 
 impl Default for Interner {
     fn default() -> Self {
-        Self { tiny: [const { Cell::new(None) }; 257], set: RefCell::default() }
+        Self {
+            tiny: [const { Cell::new(None) }; 257],
+            recent: Box::new([const { Cell::new(Recent::NONE) }; RECENT_STRINGS]),
+            set: RefCell::default(),
+        }
     }
 }
 
@@ -74,10 +95,28 @@ impl<'gc> Cx<'gc> {
 
     #[inline(never)]
     fn intern_bits(self, bits: u128, length: usize) -> Str<'gc> {
+        let words = [bits as u64, (bits >> 64) as u64];
+        let spread = words[0].wrapping_add(words[1]).wrapping_mul(HASH_MULTIPLIER);
+        let slot = &self.strings.recent[(spread >> (64 - RECENT_STRINGS.ilog2())) as usize];
+        let known = slot.get();
+        let difference =
+            known.words[0] ^ words[0] | known.words[1] ^ words[1] | (known.length ^ length) as u64;
+        match known.object {
+            // SAFETY: it is a short string, and no collection has come since it was noted.
+            Some(object) if difference == 0 => unsafe { Str::from_short(object) },
+            _ => self.intern_unusual(bits, length, slot),
+        }
+    }
+
+    #[inline(never)]
+    fn intern_unusual(self, bits: u128, length: usize, slot: &Cell<Recent>) -> Str<'gc> {
         let (text, hash) = (Packed { bits, length }, self.hasher.hash_one(bits) as u32);
         // SAFETY: the set holds short strings.
         let is_same = |object| unsafe { packed(object) } == Some(text);
-        self.find_or_add(hash, is_same, || allocate_packed(&self.collector, text))
+        let string = self.find_or_add(hash, is_same, || allocate_packed(&self.collector, text));
+        let words = [bits as u64, (bits >> 64) as u64];
+        slot.set(Recent { words, length, object: Value::from(string).object() });
+        string
     }
 
     #[inline(never)]
@@ -159,6 +198,7 @@ impl Interner {
     }
 
     pub(super) fn forget_dead(&self, collector: &Collector, liveness: Liveness) {
+        self.recent.iter().for_each(|slot| slot.set(Recent::NONE));
         self.set.borrow_mut().forget_dead(collector, liveness);
     }
 
