@@ -102,7 +102,7 @@ fn limits_stop_a_script_that_pcall_protects() {
     let forever = "while true do pcall(function() while true do end end) end";
     project.run(&["--fuel=10000", "-e", forever]).fails("out of fuel");
     project.run(&["--timeout=0.05", "-e", forever]).fails("timed out after 0.05 s");
-    // Native code charges a short inner loop nothing, and the interpreter never runs the outer jump.
+    // The interpreter never runs the outer jump.
     let nested = "local x = 0 while true do for i = 1, 8 do x = x + i end end";
     project.run(&["--fuel=50000000", "-e", nested]).fails("out of fuel");
     let by_metamethods = "local t = setmetatable({}, { __index = function(t, k)
@@ -111,10 +111,29 @@ fn limits_stop_a_script_that_pcall_protects() {
     end })
     print(t[70])";
     project.run(&["--fuel=20000000", "-e", by_metamethods]).fails("out of fuel");
+    let by_iterators = "local function visit(depth)
+        if depth > 0 then
+            for _ in visit, depth - 1 do end
+            for _ in visit, depth - 1 do end
+        end
+    end
+    for _ = 1, 3000 do visit(6) end
+    visit(50)";
+    project.run(&["--fuel=5000000", "-e", by_iterators]).fails("out of fuel");
     let hoard = "local t = {} while true do t[#t + 1] = {} end";
     project.run(&["--memory-limit=4M", "-e", hoard]).fails("not enough memory");
     project.run(&["--integer-bits=200", "-e", "print(2 ^ int('199') > 0)"]).prints("true\n");
     project.run(&["--integer-bits=200", "-e", "print(2 ^ int('201'))"]).fails("200 bits");
+}
+
+#[test]
+fn short_inner_loops_use_the_same_fuel_in_each_tier() {
+    let project = Project::new(&[]);
+    let ten_million_steps = "local x = 0 for _ = 1, 200000 do for i = 1, 49 do x = x + i end end";
+    for tier in ["--no-jit", "--jit-eager"] {
+        project.run(&[tier, "--fuel=9000000", "-e", ten_million_steps]).fails("out of fuel");
+        project.run(&[tier, "--fuel=11000000", "-e", ten_million_steps]).prints("");
+    }
 }
 
 #[test]

@@ -286,8 +286,9 @@ impl Collector {
         finalizing.extend(finalizable.drain(..).rev());
     }
 
+    /// Brings the next step nearer, as if `bytes` had been allocated.
     #[inline]
-    fn add_debt(&self, bytes: usize) {
+    pub fn add_debt(&self, bytes: usize) {
         if self.pacing.add_debt(bytes) {
             self.request_safepoint();
         }

@@ -60,7 +60,9 @@ impl Flow {
         let blocks = ordered_blocks(code);
         let mut rank = vec![usize::MAX; code.len()];
         blocks.iter().enumerate().for_each(|(position, block)| rank[block.clone()].fill(position));
-        let has_calls = code.iter().any(|op| matches!(op, Op::Call { .. } | Op::TailCall { .. }));
+        let is_call =
+            |op| matches!(op, &(Op::Call { .. } | Op::TailCall { .. } | Op::IterCall { .. }));
+        let has_calls = code.iter().any(is_call);
         let mut flow = Self {
             blocks,
             rank,

@@ -44,7 +44,9 @@ impl<'gc> Builder<'_, 'gc> {
         } else {
             None
         };
-        let resumption = Resumption { script, index, base: base - ROOT, top };
+        let live =
+            (self.state.open == Open::None).then(|| self.state.slots.len().saturating_sub(base));
+        let resumption = Resumption { script, index, base: base - ROOT, top, live };
         let (slots, objects) = (self.state.slots.clone(), self.state.objects.clone());
         self.state.checkpoint = Some(self.checkpoints.len());
         self.checkpoints.push(Checkpoint {

@@ -7,7 +7,8 @@ use super::*;
 
 impl<'gc> Builder<'_, 'gc> {
     pub(super) fn known_metatable(&mut self, object: Val<'gc>) -> Option<Val<'gc>> {
-        let own = self.state.virtual_object(object).map(|it| it.metatable);
+        let is_table = self.type_of(object) == Type::Table;
+        let own = self.state.virtual_object(object).filter(|_| is_table).map(|it| it.metatable);
         own.or_else(|| self.recall(object, Part::Metatable))
     }
 

@@ -30,7 +30,7 @@ enum Place<'gc> {
     Constant(Val<'gc>),
     Stored(Type),
     Parameter(Type),
-    /// It equals another slot, as a numeric loop's variable equals its index.
+    /// It equals a parameter, as a numeric loop's variable equals its index.
     SameAs(usize),
 }
 
@@ -148,8 +148,8 @@ impl<'gc> Builder<'_, 'gc> {
     fn place_for(&self, slot: usize) -> Place<'gc> {
         let (script, index) = (self.frame.script, self.frame.index);
         let hint = self.hints.types.get(&(index, slot)).copied();
-        let is_assigned = slot >= ROOT
-            && self.frame.flow.loop_at(index).is_some_and(|it| it.contains(slot - ROOT));
+        let assigned = self.frame.flow.loop_at(index).unwrap_or_default();
+        let is_assigned = slot >= ROOT && assigned.contains(slot - ROOT);
         let is_trusted = slot < ROOT || script.failures(index, Trust::Entry) == 0;
         let kind = match hint.unwrap_or(self.slot_type(slot)) {
             _ if !is_trusted => Type::Any,
@@ -160,7 +160,10 @@ impl<'gc> Builder<'_, 'gc> {
         let follows_index = match index.checked_sub(1).map(|before| script.function().code[before])
         {
             Some(Op::ForPrep { state, .. }) => {
-                slot == self.slot(state) + 3 && self.state.slot(slot - 3) != Slot::Dead
+                // An inner loop may share this header, and leave the index on the stack.
+                slot == self.slot(state) + 3
+                    && self.state.slot(slot - 3) != Slot::Dead
+                    && assigned.contains(state.0.into())
             }
             _ => false,
         };

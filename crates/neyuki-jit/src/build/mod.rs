@@ -260,6 +260,9 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             self.switch_to(loops);
             self.choose_entry(selector);
         }
+        if self.objects_made > 0 {
+            self.draft.note_virtual_objects();
+        }
         (self.slots_used - ROOT, self.instructions)
     }
 
@@ -312,6 +315,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         if function.is_variadic {
             self.start_variadic_frame(called_at, arguments);
         }
+        self.frame.forget_dead(&mut self.state);
         self.come_to(0)?;
         self.checkpoint();
         if self.frame.script.progress().is_some() && self.frame.flow.has_loops() {

@@ -52,6 +52,8 @@ pub struct Resumption<'gc> {
     pub base: usize,
     /// The slot at which an open list ends, unless the VM knows that already.
     pub top: Option<isize>,
+    /// How many of the frame's registers, from the first, may be read again, if that is known.
+    pub live: Option<usize>,
 }
 
 /// A way out of native code.
@@ -109,16 +111,23 @@ impl<'gc> Draft<'gc> {
         &mut self,
         Guard { resumption, blame: (script, index, trust), reason }: Guard<'gc>,
     ) -> usize {
+        let frame_size = resumption.script.function().frame_size.into();
         self.plan.exits.push(Exit {
             pc: resumption.script.0.pc_at(resumption.index),
             base: resumption.base,
             top: resumption.top,
+            dead: resumption.live.unwrap_or(frame_size)..frame_size,
             blame: (script.id(), index, trust),
             fingerprint: script.fingerprint(index, trust),
             reason,
             taken: 0.into(),
         });
         self.plan.exits.len() - 1
+    }
+
+    /// Records that the code may do without objects that the interpreter would allocate.
+    pub fn note_virtual_objects(&mut self) {
+        self.plan.has_virtual_objects = true;
     }
 
     /// Assumes that the code and constants of `script` stay as they are.

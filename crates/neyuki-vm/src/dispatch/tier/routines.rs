@@ -41,6 +41,9 @@ addresses! {
     keys_for_loop
 }
 
+/// What objects that were never allocated count as at each safepoint: about a byte for each step.
+const VIRTUAL_BYTES: usize = 32 << 10;
+
 fn dialect(is_lua: u64) -> Dialect {
     if is_lua == 0 { Dialect::Neyuki } else { Dialect::Lua }
 }
@@ -61,7 +64,15 @@ unsafe extern "C" fn exit(cx: Cx, base: Base, unit: &Unit, guard: usize) -> u64 
     let base = base.add(exit.base);
     let goto = match exit.blame.2 {
         Trust::Probe => Goto::arrive(cx, exit.pc, base),
-        Trust::Safepoint => Goto::pending_poll(cx, exit.pc, base),
+        Trust::Safepoint => {
+            // A loop may be waiting for an object to be collected. The interpreter would overwrite
+            // the temporary that last held it, and would make the garbage that drives the collector.
+            base.fill_nil(exit.dead.clone());
+            if unit.plan().has_virtual_objects {
+                cx.collector.add_debt(VIRTUAL_BYTES);
+            }
+            Goto::pending_poll(cx, exit.pc, base)
+        }
         _ => {
             cx.note_exit(unit, exit);
             Goto::resume(cx, exit.pc, base)

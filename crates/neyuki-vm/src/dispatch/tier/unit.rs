@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -31,6 +32,7 @@ pub(super) struct Plan {
     pub exits: Vec<Exit>,
     pub assumptions: HashSet<Assumption>,
     pub objects: HashSet<Object>,
+    pub has_virtual_objects: bool,
 }
 
 /// An instruction at which the interpreter enters native code.
@@ -56,6 +58,8 @@ pub(super) struct Exit {
     pub pc: Pc,
     pub base: usize,
     pub top: Option<isize>,
+    /// Registers of the frame that nothing will read.
+    pub dead: Range<usize>,
     pub blame: (u64, usize, Trust),
     pub fingerprint: u64,
     pub reason: &'static str,
