@@ -137,6 +137,27 @@ fn short_inner_loops_use_the_same_fuel_in_each_tier() {
 }
 
 #[test]
+fn native_code_collects_its_large_garbage_in_time() {
+    let lists = "local function pack_often(times, ...)
+        local sum = 0
+        for _ = 1, times do sum = sum + #{ ... } end
+        return sum
+    end
+    for _ = 1, 100 do pack_often(100, 1, 2) end
+    print(pack_often(100, string.byte(string.rep('x', 100000), 1, -1)))";
+    let strings = format!(
+        "local function size(text) return #('x' .. text) end
+        local function sizes(text) return 0 {} end
+        for _ = 1, 100 do sizes('ab') end
+        print(sizes(string.rep('x', 1999999)))",
+        "+ size(text)".repeat(24)
+    );
+    for (source, output) in [(lists, "10000000\n"), (&strings, "48000000\n")] {
+        Project::new(&[]).run(&["--jit-eager", "--memory-limit=16M", "-e", source]).prints(output);
+    }
+}
+
+#[test]
 fn the_timeout_ends_a_script_that_is_blocked() {
     let mut command = Project::new(&[]).command(NEYUKI);
     command.current_dir(".").args(["--timeout=0.05", "-e", "require('io').read()"]);

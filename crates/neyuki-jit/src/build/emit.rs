@@ -313,6 +313,12 @@ impl Builder<'_, '_> {
         self.store(count, counter, 0);
     }
 
+    /// The 32-bit number of steps until the next safepoint.
+    pub(super) fn countdown(&mut self) -> ir::Value {
+        let countdown = self.in_vm(layout::COUNTDOWN);
+        self.ir.ins().load(I32, TRUSTED, countdown, 0)
+    }
+
     /// Takes `steps` off the countdown, and gives the 32 bits that are left.
     pub(super) fn count_down(&mut self, steps: ir::Value) -> ir::Value {
         let countdown = self.in_vm(layout::COUNTDOWN);

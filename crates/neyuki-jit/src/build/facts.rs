@@ -69,15 +69,11 @@ pub(super) struct Ledger<'gc> {
     /// How many facts had been noted at the first edge into each block that is still to come.
     at_first_edge: HashMap<Block, usize>,
     changes: Vec<(Val<'gc>, Change<'gc>)>,
-    texts_made: usize,
 }
 
-/// A point in the ledger.
+/// A point in the ledger: the number of changes before it.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
-    changes: usize,
-    texts_made: usize,
-}
+pub(super) struct Mark(usize);
 
 impl PartialEq for Fact<'_> {
     fn eq(&self, other: &Self) -> bool {
@@ -121,21 +117,13 @@ impl<'gc> Ledger<'gc> {
         }
     }
 
-    pub fn note_text(&mut self) {
-        self.texts_made += 1;
-    }
-
     pub fn mark(&self) -> Mark {
-        Mark { changes: self.changes.len(), texts_made: self.texts_made }
-    }
-
-    pub fn has_made_text(&self, since: Mark) -> bool {
-        self.texts_made > since.texts_made
+        Mark(self.changes.len())
     }
 
     /// Keeps the facts that would survive all the changes made `since`, were they made again.
     pub fn keep_unchanged(&self, since: Mark, facts: &mut Vec<Fact<'gc>>) {
-        facts.retain(|fact| self.changes[since.changes..].iter().all(|it| fact.survives(*it)));
+        facts.retain(|fact| self.changes[since.0..].iter().all(|it| fact.survives(*it)));
     }
 }
 

@@ -171,8 +171,21 @@ impl<'gc> Builder<'_, 'gc> {
     /// Leaves for a safepoint when one is due.
     pub(super) fn tick(&mut self, steps: u64) {
         let steps = self.word(steps);
-        let (left, zero) = (self.count_down(steps), self.ir.ins().iconst(ir::types::I32, 0));
-        let goes_on = self.ir.ins().icmp(IntCC::SignedGreaterThanOrEqual, left, zero);
+        let left = self.count_down(steps);
+        self.pause_unless(IntCC::SignedGreaterThanOrEqual, left);
+    }
+
+    /// As a tick that takes no step. It comes before an allocation of any size, since the next tick
+    /// may be many of those away: at the end of a batch, or past a run of inlined calls.
+    pub(super) fn allow_safepoint(&mut self) {
+        let left = self.countdown();
+        self.pause_unless(IntCC::SignedGreaterThan, left);
+    }
+
+    /// Leaves for a safepoint unless the steps that are `left` so compare with zero.
+    fn pause_unless(&mut self, condition: IntCC, left: ir::Value) {
+        let zero = self.ir.ins().iconst(ir::types::I32, 0);
+        let goes_on = self.ir.ins().icmp(condition, left, zero);
         self.trusting(Trust::Safepoint, |this| this.check(goes_on, "a safepoint was due"));
     }
 

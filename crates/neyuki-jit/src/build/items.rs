@@ -41,6 +41,7 @@ impl<'gc> Builder<'_, 'gc> {
     ) -> Val<'gc> {
         (first..self.state.slots.len()).for_each(|slot| self.write_out(slot));
         self.checkpoint();
+        self.allow_safepoint();
         let count = self.argument_count(first, slots.map(|slots| slots.len()));
         let arguments = [self.slot_address(first), count, self.word(capacity.into())];
         let table = self.attempt(routine!(array), &arguments);

@@ -82,6 +82,8 @@ const ROOT: usize = 2;
 /// How many arguments a call passes in machine registers.
 const REGISTER_ARGUMENTS: usize = 3;
 const MAX_PASSES: usize = 12;
+/// Cranelift's time and memory grow faster than its input.
+const MAX_IR_INSTRUCTIONS: usize = 150_000;
 
 pub struct Translation {
     pub function: ir::Function,
@@ -184,7 +186,9 @@ pub fn translate(draft: &mut Draft, machine: Machine) -> Result<Translation, &'s
         let (slots, instructions) =
             Builder::new(&mut function, draft, &mut hints, &mut flows, flow.clone(), machine)
                 .build();
-        if !hints.take_changed() {
+        if function.dfg.num_insts() > MAX_IR_INSTRUCTIONS {
+            return Err("it is too large");
+        } else if !hints.take_changed() {
             return Ok(Translation { function, slots, instructions });
         }
     }
@@ -405,6 +409,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         for index in instructions.clone() {
             self.frame.index = index;
             self.frame.forget_dead(&mut self.state);
+            self.limit_objects();
             if index > instructions.start {
                 self.come_to(index)?;
             }

@@ -5,6 +5,8 @@ use neyuki_vm::tier::layout::Allocation;
 
 use super::*;
 
+const MAX_VIRTUAL: usize = 12;
+
 /// An object that nothing but the native code has seen.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Object<'gc> {
@@ -92,6 +94,17 @@ impl<'gc> Builder<'_, 'gc> {
             .objects
             .push((self.objects_made, Ok(Object { kind, parts, metatable: Val::NIL })));
         Val::Virtual(self.objects_made)
+    }
+
+    /// Between instructions, allocates the virtual objects if they have become many. Each way out
+    /// has code for them all.
+    pub(super) fn limit_objects(&mut self) {
+        if self.state.objects.len() > 2 * MAX_VIRTUAL {
+            self.state.tidy_objects();
+            if self.state.objects.len() > MAX_VIRTUAL {
+                self.allocate_all();
+            }
+        }
     }
 
     /// Allocates every virtual object that a slot leads to.

@@ -21,7 +21,7 @@ struct SecondHeader<'gc> {
     /// Slots that equal an earlier one, as a numeric loop's variable equals its index.
     twins: Vec<(usize, usize)>,
     /// The last parameter: the iterations left before the countdown is charged.
-    batch: Option<ir::Value>,
+    batch: ir::Value,
 }
 
 impl<'gc> Builder<'_, 'gc> {
@@ -57,11 +57,9 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// On a way out of the second copy, charges the iterations that filled no batch.
     fn charge_last_batch(&mut self, header: &SecondHeader<'gc>) {
-        if let Some(left) = header.batch {
-            let whole = self.word(BATCH);
-            let done = self.ir.ins().isub(whole, left);
-            self.count_down(done);
-        }
+        let whole = self.word(BATCH);
+        let done = self.ir.ins().isub(whole, header.batch);
+        self.count_down(done);
     }
 
     /// Translates one copy of a loop, its header's block by `start`. Gives the backward edges.
@@ -110,12 +108,10 @@ impl<'gc> Builder<'_, 'gc> {
         }
         self.facts.keep_unchanged(mark, &mut state.facts);
         state.checkpoint = None;
-        // A loop that makes strings could make a great many bytes in one batch.
-        let is_batched = !self.facts.has_made_text(mark);
-        let batch = is_batched.then(|| self.ir.func.dfg.append_block_param(block, I64));
+        let batch = self.ir.func.dfg.append_block_param(block, I64);
         let header = SecondHeader { block, state, carried, twins, batch };
 
-        let fresh = batch.map(|_| self.word(BATCH));
+        let fresh = self.word(BATCH);
         self.enter_second(&header, fresh)?;
         self.switch_to(block);
         self.state = header.state.clone();
@@ -143,20 +139,16 @@ impl<'gc> Builder<'_, 'gc> {
 
     fn repeat_second(&mut self, header: &SecondHeader<'gc>) -> Reached {
         self.renew_checkpoint();
-        let Some(batch) = header.batch else {
-            self.tick(1);
-            return self.enter_second(header, None);
-        };
-        let left = self.offset(batch, -1);
+        let left = self.offset(header.batch, -1);
         let left = self.unless_rare(left, left, |this| {
             this.tick(BATCH);
             this.word(BATCH)
         });
-        self.enter_second(header, Some(left))
+        self.enter_second(header, left)
     }
 
     /// Ends the current path, which suits `header`, with a jump there.
-    fn enter_second(&mut self, header: &SecondHeader<'gc>, batch: Option<ir::Value>) -> Reached {
+    fn enter_second(&mut self, header: &SecondHeader<'gc>, batch: ir::Value) -> Reached {
         let mut arguments = Vec::new();
         for &(slot, kind) in &header.carried {
             let value = self.get(slot);
@@ -164,7 +156,7 @@ impl<'gc> Builder<'_, 'gc> {
         }
         let is_stored = |slot: &usize| matches!(header.state.slot(*slot), Slot::Stored(_));
         (0..header.state.slots.len()).filter(is_stored).for_each(|slot| self.write_out(slot));
-        arguments.extend(batch);
+        arguments.push(batch);
         self.jump(header.block, &arguments);
         Ok(())
     }

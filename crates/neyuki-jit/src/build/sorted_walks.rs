@@ -93,7 +93,7 @@ impl<'gc> Builder<'_, 'gc> {
         let keys = self.flip(list, layout::OTHER);
         let is_object = self.test(IntCC::UnsignedLessThanOrEqual, keys, layout::PAYLOAD);
         self.check(is_object, guards::OTHER_TYPE);
-        self.expect_kind(keys, layout::KEY_LIST_KIND);
+        self.expect_kind(keys, layout::SORTED_KEYS_KIND);
         let (count, (again, position)) = (self.load_u32(keys, layout::SHAPE), self.meeting(I64));
         self.meet(again, &[start]);
         let is_listed = self.ir.ins().icmp(IntCC::UnsignedLessThan, position, count);

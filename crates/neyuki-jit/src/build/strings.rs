@@ -25,7 +25,7 @@ impl<'gc> Builder<'_, 'gc> {
             self.store_value(operand, operands, 8 * i32::from(offset));
         }
         let arguments = [operands, self.word(count.into()), self.dialect()];
-        self.facts.note_text();
+        self.allow_safepoint();
         let text = self.attempt(routine!(concat), &arguments);
         Some(self.typed(text, Type::String))
     }
@@ -137,9 +137,8 @@ impl<'gc> Builder<'_, 'gc> {
         self.switch_to(longer);
         if is_likely_one {
             self.make_cold();
-        }
-        if !is_likely_one {
-            self.facts.note_text();
+        } else {
+            self.allow_safepoint();
         }
         let arguments = [self.boxed(string), first, last];
         let other = self.attempt(routine!(substring), &arguments);

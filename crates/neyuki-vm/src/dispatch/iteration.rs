@@ -8,7 +8,7 @@ use super::call::invoke;
 use super::execute::Operands;
 use super::{Base, Cx, Form, Goto, Result, Table, Value, unwind};
 use crate::Metamethod;
-use crate::heap::KeyList;
+use crate::heap::SortedKeys;
 use crate::native::Intrinsic;
 
 /// The registers of a loop's state.
@@ -33,7 +33,7 @@ pub(super) enum Cursor {
     /// `false`: a sorted walk among the items, at this index.
     SortedItems(usize),
     /// A list of keys: a sorted walk past the items, at this position.
-    SortedKeys(KeyList<'static>, usize),
+    SortedKeys(SortedKeys<'static>, usize),
 }
 
 impl Cursor {
@@ -46,7 +46,7 @@ impl Cursor {
             Some(false) => Self::SortedItems(position),
             None if cursor.is_small_integer() => Self::Entries(cursor.unbiased() as u32 as usize),
             None => {
-                cursor.as_key_list().map_or(Self::None, |list| Self::SortedKeys(list, position))
+                cursor.as_sorted_keys().map_or(Self::None, |list| Self::SortedKeys(list, position))
             }
         }
     }

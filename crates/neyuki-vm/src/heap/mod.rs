@@ -11,11 +11,11 @@ mod hash_part;
 mod host_cell;
 mod integer;
 mod intern;
-mod key_list;
 mod native;
 mod packed;
 mod prototype;
 mod roots;
+mod sorted_keys;
 mod string;
 mod string_set;
 mod table;
@@ -30,13 +30,13 @@ pub use closure::Closure;
 pub(crate) use host_cell::{HostCell, Lender};
 pub use host_cell::{UserDataRef, UserDataRefMut};
 pub(crate) use intern::Interner;
-pub(crate) use key_list::KeyList;
 pub use native::Native;
 pub(crate) use native::NativeData;
 pub(crate) use packed::Packed;
 pub(crate) use prototype::Prototype;
 pub use prototype::{Chunk, Proto};
 pub(crate) use roots::{Root, Roots};
+pub(crate) use sorted_keys::SortedKeys;
 pub(crate) use string::check_length;
 pub use string::{MAX_STRING_LENGTH, Str};
 pub use table::Table;
@@ -65,7 +65,7 @@ pub(crate) enum Kind {
     Thread,
     UserData,
     Buffer,
-    KeyList,
+    SortedKeys,
 }
 
 /// A cell without a header, and its size.

@@ -6,7 +6,7 @@ use neyuki_gc::raw::{Client, Effort, Liveness, Object, Reach};
 use neyuki_gc::{Clearing, Gc, Trace, Tracer};
 
 use super::string::LongString;
-use super::{Cell, Closure, KeyList, Kind, Table, TableFlags, Tag, Unpacked, UserData, Value};
+use super::{Cell, Closure, Kind, SortedKeys, Table, TableFlags, Tag, Unpacked, UserData, Value};
 use crate::Cx;
 use crate::runtime::Metamethod;
 
@@ -79,7 +79,7 @@ unsafe impl Client for Cx<'_> {
         const CLOSURE: u8 = Kind::Closure as u8;
         const CELL: u8 = Kind::Cell as u8;
         const LONG_STRING: u8 = Kind::LongString as u8;
-        const KEY_LIST: u8 = Kind::KeyList as u8;
+        const SORTED_KEYS: u8 = Kind::SortedKeys as u8;
         // SAFETY: the kind names the layout.
         unsafe {
             match object.header().kind() {
@@ -87,7 +87,7 @@ unsafe impl Client for Cx<'_> {
                 CLOSURE => Closure::from_object(object).trace_content(tracer),
                 CELL => Cell::from_object(object).get().trace(tracer),
                 LONG_STRING => object.cast::<LongString>().as_ref().trace(tracer),
-                KEY_LIST => KeyList::from_object(object).trace_content(tracer),
+                SORTED_KEYS => SortedKeys::from_object(object).trace_content(tracer),
                 _ => {}
             }
         }

@@ -10,7 +10,7 @@ use neyuki_gc::{Gc, GcCell, Trace};
 
 use super::ranking::sort_keys;
 use super::sorted_next::Amendments;
-use crate::heap::KeyList;
+use crate::heap::SortedKeys;
 use crate::native::Result;
 use crate::{Cx, Str, Table, Value};
 
@@ -23,7 +23,7 @@ pub(crate) type Listed<'gc> = (usize, Value<'gc>, Value<'gc>);
 /// It has no destructor, so that the order of a small table costs no more than the table.
 #[derive(Trace)]
 pub(crate) struct Order<'gc> {
-    pub(super) list: KeyList<'gc>,
+    pub(super) list: SortedKeys<'gc>,
     pub(super) amendments: GcCell<Option<Gc<'gc, Amendments<'gc>>>>,
     #[trace(skip)]
     pub(super) hints: Hints,
@@ -72,7 +72,7 @@ impl<'gc> Table<'gc> {
     pub(crate) fn listed_from(
         self,
         cx: Cx<'gc>,
-        list: KeyList<'gc>,
+        list: SortedKeys<'gc>,
         start: usize,
     ) -> Option<Listed<'gc>> {
         for (position, key) in (start..).zip(list.keys().get(start..)?) {
@@ -87,7 +87,10 @@ impl<'gc> Table<'gc> {
     /// The keys outside 1 to `#t`, for a loop that has finished those, and the position in that
     /// list to start from. `None` if there are plainly none.
     #[inline(always)]
-    pub(crate) fn keys_for_loop(self, cx: Cx<'gc>) -> Result<'gc, Option<(KeyList<'gc>, usize)>> {
+    pub(crate) fn keys_for_loop(
+        self,
+        cx: Cx<'gc>,
+    ) -> Result<'gc, Option<(SortedKeys<'gc>, usize)>> {
         if let Some(order) = self.current_order().filter(|order| order.added_count() == 0) {
             let hints = &order.hints;
             if hints.removals.get() > hints.first_live.get() {

@@ -6,7 +6,7 @@ use neyuki_gc::Trace;
 use neyuki_number::compare;
 use smallvec::SmallVec;
 
-use crate::heap::{KeyList, Packed};
+use crate::heap::{Packed, SortedKeys};
 use crate::native::Result;
 use crate::{Cx, Value};
 
@@ -20,7 +20,7 @@ pub(super) fn sort_keys<'gc>(
     cx: Cx<'gc>,
     room: usize,
     keys: impl Iterator<Item = Value<'gc>>,
-) -> Result<'gc, KeyList<'gc>> {
+) -> Result<'gc, SortedKeys<'gc>> {
     let mut ranked = SmallVec::<[_; 32]>::with_capacity(room);
     keys.map(Ranked).for_each(|key| ranked.push((key.rank(), key)));
     cx.spend(ranked.len());
@@ -28,7 +28,7 @@ pub(super) fn sort_keys<'gc>(
     for tied in ranked.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
         tied.sort_unstable_by(|a, b| a.1.break_tie(b.1));
     }
-    KeyList::new(cx, &ranked, |(_, key)| key.0)
+    SortedKeys::new(cx, &ranked, |(_, key)| key.0)
 }
 
 impl Ranked<'_> {

@@ -139,7 +139,7 @@ unsafe fn walk(cx: Cx, pc: Pc, base: Base) -> Goto {
     let state = state_of(pc, base);
     let has_advanced = iteration::advance(cx, state, pc.c());
     // Both forms have this handler, and differ only for the compiler.
-    if pc.form.get() == Form::SortedItems && state.get(CURSOR).as_key_list().is_some() {
+    if pc.form.get() == Form::SortedItems && state.get(CURSOR).as_sorted_keys().is_some() {
         pc.form.set(Form::SortedKeys);
     }
     match has_advanced {

@@ -51,7 +51,7 @@ constants! { u64:
     /// The kind of cells, in the high half of the byte at [`STATE`].
     CELL_KIND = Kind::Cell;
     /// The kind of a sorted walk's list of keys.
-    KEY_LIST_KIND = Kind::KeyList;
+    SORTED_KEYS_KIND = Kind::SortedKeys;
     /// The bits of the byte at [`STATE`] that equal the one at [`EPOCH`] in a marked object.
     COLOUR = Header::COLOUR;
     /// The flag of an object that may need a barrier.

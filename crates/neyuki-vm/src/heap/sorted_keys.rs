@@ -14,15 +14,15 @@ use crate::native::{Fault, Result};
 /// Values that never change. The header's `word` counts them, and they follow it. A loop keeps one
 /// in a register that no script can name.
 #[derive(Clone, Copy)]
-pub(crate) struct KeyList<'gc>(NonNull<Header>, Brand<'gc>);
+pub(crate) struct SortedKeys<'gc>(NonNull<Header>, Brand<'gc>);
 
-impl<'gc> KeyList<'gc> {
+impl<'gc> SortedKeys<'gc> {
     /// A list of the `key` of each of `items`.
     #[inline]
     pub fn new<T>(cx: Cx<'gc>, items: &[T], key: impl Fn(&T) -> Value<'gc>) -> Result<'gc, Self> {
         let count = u32::try_from(items.len()).map_err(|_| Fault::out_of_memory())?;
         let size = size_of::<Header>() + items.len() * size_of::<Value>();
-        let header = Header::new(Kind::KeyList as u8, 0, [0; 2], count);
+        let header = Header::new(Kind::SortedKeys as u8, 0, [0; 2], count);
         let object = cx.collector.allocate_object(size, header).ok_or_else(Fault::out_of_memory)?;
         let list = Self(object.cast(), PhantomData);
         for (index, item) in items.iter().enumerate() {
@@ -65,14 +65,15 @@ impl<'gc> KeyList<'gc> {
 
 impl<'gc> Value<'gc> {
     #[inline(always)]
-    pub(crate) fn as_key_list(self) -> Option<KeyList<'gc>> {
+    pub(crate) fn as_sorted_keys(self) -> Option<SortedKeys<'gc>> {
         // SAFETY: the kind names the layout.
-        self.object_of_kind(Kind::KeyList).map(|object| unsafe { KeyList::from_object(object) })
+        self.object_of_kind(Kind::SortedKeys)
+            .map(|object| unsafe { SortedKeys::from_object(object) })
     }
 }
 
 // SAFETY: the one pointer is reported.
-unsafe impl Trace for KeyList<'_> {
+unsafe impl Trace for SortedKeys<'_> {
     #[inline(always)]
     fn trace(&self, tracer: &mut Tracer) {
         self.to_register().trace(tracer);
