@@ -2,8 +2,6 @@
 
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
 use neyuki_vm::Vm;
 use neyuki_vm::introspect::{
@@ -20,11 +18,6 @@ pub struct Listener<State> {
 /// What a [`Listener`] does with an event.
 pub trait Listen: 'static {
     fn hear<'gc>(&mut self, vm: Inspector<'gc>, event: Event<Inspector<'gc>>);
-
-    /// See [`Observer::clock`].
-    fn clock(&self) -> Option<Arc<AtomicU64>> {
-        None
-    }
 }
 
 impl<State: Listen> Listener<State> {
@@ -56,9 +49,5 @@ impl<'gc, State: Listen> Observer<Inspector<'gc>> for Shared<State> {
     ) -> Resume<Inspector<'gc>> {
         self.0.borrow_mut().hear(vm, event);
         Resume::Continue
-    }
-
-    fn clock(&self) -> Option<Arc<AtomicU64>> {
-        self.0.borrow().clock()
     }
 }

@@ -31,6 +31,7 @@ const LONG_STEP: u64 = 10;
 pub struct TimeSampler {
     pub recorder: Recorder,
     clock: Arc<AtomicU64>,
+    _ticker: Arc<()>,
     /// The ticks that have been given to a sample or a walk, or left out.
     accounted: u64,
     walk: Option<Walk>,
@@ -46,10 +47,12 @@ struct Walk {
 
 impl TimeSampler {
     pub fn attach(vm: &Vm) -> Listener<Self> {
+        let clock = vm.enter(|cx| cx.inspect().clock());
         let sampler = Self {
             recorder: Recorder::new(Measure::Time),
-            clock: start_clock(),
-            accounted: 0,
+            accounted: clock.load(Ordering::Relaxed),
+            _ticker: start_ticking(clock.clone()),
+            clock,
             walk: None,
             last_walk_length: 0,
             strides: HashMap::default(),
@@ -122,22 +125,18 @@ impl Listen for TimeSampler {
             _ => self.record(vm, None, ticks),
         }
     }
-
-    fn clock(&self) -> Option<Arc<AtomicU64>> {
-        Some(self.clock.clone())
-    }
 }
 
-/// Counts ticks for as long as anyone holds the count.
-fn start_clock() -> Arc<AtomicU64> {
-    let (clock, started) = (Arc::new(AtomicU64::new(0)), Instant::now());
-    let handle = Arc::downgrade(&clock);
+/// Advances `clock` for as long as the result is kept. Two samplers of one VM agree on its time.
+fn start_ticking(clock: Arc<AtomicU64>) -> Arc<()> {
+    let (ticker, first, started) = (Arc::new(()), clock.load(Ordering::Relaxed), Instant::now());
+    let wanted = Arc::downgrade(&ticker);
     thread::spawn(move || {
-        while let Some(clock) = handle.upgrade() {
+        while wanted.strong_count() > 0 {
             let (elapsed, tick) = (started.elapsed().as_nanos(), TICK.as_nanos());
-            clock.store((elapsed / tick) as u64, Ordering::Relaxed);
+            clock.fetch_max(first + (elapsed / tick) as u64, Ordering::Relaxed);
             thread::sleep(Duration::from_nanos((tick - elapsed % tick) as u64));
         }
     });
-    clock
+    ticker
 }

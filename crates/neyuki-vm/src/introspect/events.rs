@@ -1,8 +1,5 @@
 //! How a program tells of its progress: to Rust by probes, and to scripts by hooks.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-
 use super::{Introspect, ProtoId};
 
 bitflags::bitflags! {
@@ -105,7 +102,7 @@ pub enum Event<I: Introspect> {
     /// See [`Events::POLL`]. A sampler looks at its clock here; a debugger that has been asked to
     /// pause attaches a probe for lines.
     Poll,
-    /// An observer's [`clock`](Observer::clock) has advanced by this much inside the native that
+    /// The [`clock`](Introspect::clock) has advanced by this much inside the native that
     /// is about to return. See [`Events::POLL`].
     Elapsed(u64),
     /// A limit, an interrupt or an exit is about to end the program, whose stack is still intact.
@@ -132,12 +129,6 @@ pub enum Resume<I: Introspect> {
 pub trait Observer<I: Introspect> {
     /// Takes note of `event`.
     fn observe(&mut self, vm: I, event: Event<I>) -> Resume<I>;
-
-    /// A counter that another thread advances. The VM reads it around each native, which is far
-    /// cheaper than reading the time, and reports [`Event::Elapsed`]. The oldest probe's is used.
-    fn clock(&self) -> Option<Arc<AtomicU64>> {
-        None
-    }
 }
 
 /// A script function to call as the program runs. It gets the event's name and, for a line, the

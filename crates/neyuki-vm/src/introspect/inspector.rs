@@ -1,6 +1,8 @@
 //! The VM's implementation of [`Introspect`].
 
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use neyuki_compiler::bytecode::Op;
 use neyuki_messages::runtime;
@@ -266,6 +268,10 @@ impl<'gc> Introspect for Inspector<'gc> {
 
     fn poll_again(self) {
         self.0.refill(self.0.fuel(), 1);
+    }
+
+    fn clock(self) -> Arc<AtomicU64> {
+        self.0.probes.clock.clone()
     }
 
     fn start_counting(self) {

@@ -41,6 +41,8 @@ mod stopwatch;
 mod views;
 
 use std::ops::{Deref, Range};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 pub(crate) use evaluation::Evaluation;
 pub use events::{Event, Events, Hook, Observer, Probe, ProbeId, Resume};
@@ -167,6 +169,10 @@ pub trait Introspect: Copy {
 
     /// Inside a poll, makes the next one come at the very next call or loop iteration.
     fn poll_again(self);
+
+    /// A counter that stands still unless a sampler's thread raises it. The VM reads it around each
+    /// native, which is far cheaper than reading the time, and reports [`Event::Elapsed`].
+    fn clock(self) -> Arc<AtomicU64>;
 
     /// Counts the calls, lines and branches of the chunks that are loaded from now on.
     fn start_counting(self);

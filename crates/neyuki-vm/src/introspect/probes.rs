@@ -10,7 +10,6 @@ use std::sync::atomic::AtomicU64;
 
 use neyuki_gc::{Gc, Trace, Tracer};
 
-use super::stopwatch::Stopwatch;
 use super::{
     Evaluation, Event, Events, Hook, Inspector, Introspect, Observer, Probe, ProbeId, ProtoId,
     Registers, Resume,
@@ -36,7 +35,7 @@ pub(crate) struct Probes<'gc> {
     pub error: Cell<Value<'gc>>,
     pub evaluation: RefCell<Option<Evaluation<'gc>>>,
     pub(super) registers: Registers<'gc>,
-    pub(super) stopwatch: Stopwatch,
+    pub(super) clock: Arc<AtomicU64>,
     /// The chunks whose hits are being counted.
     pub(super) counted: RefCell<Option<Vec<Proto<'gc>>>>,
     /// Ascending by id.
@@ -50,7 +49,6 @@ pub(crate) struct Probes<'gc> {
 struct Attached {
     id: ProbeId,
     probe: Probe,
-    clock: Option<Arc<AtomicU64>>,
     observer: RefCell<Box<AnyObserver>>,
 }
 
@@ -204,9 +202,8 @@ impl<'gc> Cx<'gc> {
 
     pub(super) fn attach_probe(self, probe: Probe, observer: Box<AnyObserver>) -> ProbeId {
         self.probes.last_id.update(|id| id + 1);
-        let (id, clock) = (ProbeId(self.probes.last_id.get()), observer.clock());
-        let observer = RefCell::new(observer);
-        self.probes.attached.borrow_mut().push(Rc::new(Attached { id, probe, clock, observer }));
+        let (id, observer) = (ProbeId(self.probes.last_id.get()), RefCell::new(observer));
+        self.probes.attached.borrow_mut().push(Rc::new(Attached { id, probe, observer }));
         self.probe_changed(probe);
         id
     }
@@ -220,8 +217,6 @@ impl<'gc> Cx<'gc> {
     fn probe_changed(self, probe: Probe) {
         let events = self.probes.attached.borrow().iter().map(|it| it.probe.events()).collect();
         self.listen(Events::FOR_OBSERVERS, events);
-        let clock = self.probes.attached.borrow().iter().find_map(|it| it.clock.clone());
-        self.probes.stopwatch.set_clock(clock);
         match probe {
             Probe::Events(_) => self.lay_traps(),
             Probe::Line(ProtoId(id), _) | Probe::Call(ProtoId(id)) => {

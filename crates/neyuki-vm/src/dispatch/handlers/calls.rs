@@ -225,8 +225,8 @@ pub unsafe fn arguments(base: Base, count: usize) -> Args<'static> {
 #[inline(never)]
 pub(super) unsafe fn run_native(link: Pc, base: Base, cx: Cx, count: Value) -> Exit {
     stand_at(cx, Position::native(base, Count::unpack(count)));
-    let body = cx.timed(base.function().as_native().unwrap_unchecked().0.call);
-    finish_native(link, cx, body(cx, arguments(base, Count::unpack(count))), base)
+    let body = base.function().as_native().unwrap_unchecked().0.call;
+    finish_native(link, cx, cx.time(|| body(cx, arguments(base, Count::unpack(count)))), base)
 }
 
 /// Goes on after the body of the native at `base` has given `step`.

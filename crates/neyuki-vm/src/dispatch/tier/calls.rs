@@ -138,8 +138,8 @@ unsafe fn protected_call(cx: Cx, base: Base, count: usize) -> u64 {
 pub(super) unsafe extern "C" fn call_native(cx: Cx, base: Base, count: usize) -> u64 {
     stand_at(cx, Position::native(base, count));
     let epoch = cx.tier.epoch.get();
-    let body = cx.timed(base.function().as_native().unwrap_unchecked().0.call);
-    let step = body(cx, arguments(base, count));
+    let body = base.function().as_native().unwrap_unchecked().0.call;
+    let step = cx.time(|| body(cx, arguments(base, count)));
     match step {
         Ok(step) if step.request().is_value() && cx.tier.epoch.get() == epoch => {
             step.request().code
