@@ -120,6 +120,10 @@ fn limits_stop_a_script_that_pcall_protects() {
     for _ = 1, 3000 do visit(6) end
     visit(50)";
     project.run(&["--fuel=5000000", "-e", by_iterators]).fails("out of fuel");
+    let joining = "local join = string.rep while true do local _ = join('a', 2) .. 'b' end";
+    for fuel in ["--fuel=1000000", "--fuel=1000001", "--fuel=1000002"] {
+        project.run(&[fuel, "-e", joining]).fails("out of fuel");
+    }
     let hoard = "local t = {} while true do t[#t + 1] = {} end";
     project.run(&["--memory-limit=4M", "-e", hoard]).fails("not enough memory");
     project.run(&["--integer-bits=200", "-e", "print(2 ^ int('199') > 0)"]).prints("true\n");

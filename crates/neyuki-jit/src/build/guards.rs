@@ -5,6 +5,7 @@ use neyuki_vm::tier::{Guard, Resumption};
 use super::*;
 
 pub(super) const OTHER_TYPE: &str = "a value had another type";
+const SAFEPOINT_DUE: &str = "a safepoint was due";
 
 /// A place that the interpreter can take over from, and what the stack lacks there.
 pub(super) struct Checkpoint<'gc> {
@@ -168,25 +169,35 @@ impl<'gc> Builder<'_, 'gc> {
         Ok(())
     }
 
-    /// Leaves for a safepoint when one is due.
+    /// Takes `steps`, and leaves for a safepoint when one is due.
     pub(super) fn tick(&mut self, steps: u64) {
         let steps = self.word(steps);
         let left = self.count_down(steps);
-        self.pause_unless(IntCC::SignedGreaterThanOrEqual, left);
+        let goes_on = self.test_countdown(IntCC::SignedGreaterThanOrEqual, left);
+        self.trusting(Trust::Safepoint, |this| this.check(goes_on, SAFEPOINT_DUE));
     }
 
     /// As a tick that takes no step. It comes before an allocation of any size, since the next tick
     /// may be many of those away: at the end of a batch, or past a run of inlined calls.
     pub(super) fn allow_safepoint(&mut self) {
         let left = self.countdown();
-        self.pause_unless(IntCC::SignedGreaterThan, left);
+        let is_due = self.test_countdown(IntCC::SignedLessThanOrEqual, left);
+        self.fork(is_due, |this| {
+            this.make_cold();
+            Ok(this.pause(SAFEPOINT_DUE))
+        });
     }
 
-    /// Leaves for a safepoint unless the steps that are `left` so compare with zero.
-    fn pause_unless(&mut self, condition: IntCC, left: ir::Value) {
+    /// Leaves for a safepoint. That gives back the step which it takes to have been interrupted.
+    pub(super) fn pause(&mut self, reason: &'static str) -> Ended {
+        let step = self.word(1);
+        self.count_down(step);
+        self.trusting(Trust::Safepoint, |this| this.exit(reason))
+    }
+
+    fn test_countdown(&mut self, condition: IntCC, left: ir::Value) -> ir::Value {
         let zero = self.ir.ins().iconst(ir::types::I32, 0);
-        let goes_on = self.ir.ins().icmp(condition, left, zero);
-        self.trusting(Trust::Safepoint, |this| this.check(goes_on, "a safepoint was due"));
+        self.ir.ins().icmp(condition, left, zero)
     }
 
     /// Returns `LEAVE` if that is the `status` of a call.

@@ -418,7 +418,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             }
             self.checkpoint();
             if self.frame.script.watch_on_jump(index) == Watched::Stopped {
-                return Err(self.trusting(Trust::Safepoint, |this| this.exit("a jump was watched")));
+                return Err(self.pause("a jump was watched"));
             } else if !self.frame.script.has_run(index) {
                 return Err(self.exit("code ran for the first time"));
             }
