@@ -47,12 +47,17 @@ impl Streams {
     pub fn adopt(&self, stream: Stream) -> Shared {
         let (stream, mut files) = (Rc::new(RefCell::new(stream)), self.files.borrow_mut());
         if files.len() == files.capacity() {
-            files.retain(|file| file.upgrade().is_some_and(|file| !file.borrow().is_closed()));
+            files.retain(is_open);
             let live = files.len();
             files.reserve(live);
         }
         files.push(Rc::downgrade(&stream));
         stream
+    }
+
+    /// Tells whether the stream that was adopted last is closed, and if so forgets it.
+    pub fn forget_latest_if_closed(&self) -> bool {
+        self.files.borrow_mut().pop_if(|file| !is_open(file)).is_some()
     }
 
     /// Closes a stream on nobody's behalf, and keeps a failure for [`flush`] to report. A process
@@ -91,6 +96,10 @@ impl Streams {
             self.lost.borrow_mut().get_or_insert(message);
         }
     }
+}
+
+fn is_open(file: &Weak<RefCell<Stream>>) -> bool {
+    file.upgrade().is_some_and(|file| !file.borrow().is_closed())
 }
 
 /// Writes out what scripts have printed, and every file that they left open. A host calls this

@@ -12,7 +12,7 @@ use super::stream::Buffering;
 use super::{Handle, Stream, add_methods, write_values};
 use crate::module::registry_table;
 use crate::os::{process_results, unknown_choice};
-use crate::streams::{Shared, Streams, write_failure};
+use crate::streams::{Streams, write_failure};
 use crate::system::{Failure, lua_results};
 
 /// The type's name, under which the registry holds the metatable.
@@ -35,9 +35,8 @@ pub fn define(cx: Cx) -> Result<()> {
     cx.registry().set_field(cx, TYPE_NAME, metatable)
 }
 
-/// A file object for `stream`.
-pub fn wrap(cx: Cx, stream: Shared) -> Result<Handle> {
-    let file = Handle::new(cx, stream);
+/// Makes `file` a file object.
+pub fn wrap<'gc>(cx: Cx<'gc>, file: Handle<'gc>) -> Result<'gc, Handle<'gc>> {
     file.value.set_metatable(cx, Some(registry_table(cx, TYPE_NAME)?));
     Ok(file)
 }

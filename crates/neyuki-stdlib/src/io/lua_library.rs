@@ -67,7 +67,11 @@ fn add_standard_files<'gc>(cx: Cx<'gc>, _: Dialect, module: Table<'gc>) -> Resul
     lua_files::define(cx)?;
     let Streams { stdin, stdout, stderr, .. } = Streams::of(cx);
     for (name, stream) in [("stdin", stdin), ("stdout", stdout), ("stderr", stderr)] {
-        module.set(cx, cx.name(name), lua_files::wrap(cx, stream.clone())?.value)?;
+        module.set(
+            cx,
+            cx.name(name),
+            lua_files::wrap(cx, Handle::new(cx, stream.clone()))?.value,
+        )?;
     }
     Role::Input.set(cx, module.get_field(cx, "stdin"));
     Role::Output.set(cx, module.get_field(cx, "stdout"));
@@ -99,7 +103,7 @@ fn open_or_raise<'gc>(cx: Cx<'gc>, name: Str<'gc>, mode: &[u8]) -> Result<'gc, H
 }
 
 fn adopt(cx: Cx, stream: Stream) -> Attempt<Handle> {
-    Ok(lua_files::wrap(cx, Streams::of(cx).adopt(stream))?)
+    Ok(lua_files::wrap(cx, Handle::adopt(cx, stream))?)
 }
 
 fn invalid_mode<'gc>(mode: &[u8]) -> Fault<'gc> {

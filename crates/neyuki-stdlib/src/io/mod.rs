@@ -36,11 +36,24 @@ impl Rootable for Handle<'static> {
 
 impl<'gc> Handle<'gc> {
     pub fn new(cx: Cx<'gc>, stream: Shared) -> Self {
+        let weight = if stream.borrow().is_standard() { 0 } else { STREAM_WEIGHT };
+        Self::with_weight(cx, stream, weight)
+    }
+
+    /// A handle for a stream that has just been opened, and is written out when the program ends.
+    ///
+    /// One that follows a closed stream weighs nothing, as it only takes over that descriptor. If
+    /// it is forgotten, the next has the weight.
+    fn adopt(cx: Cx<'gc>, stream: Stream) -> Self {
+        let streams = Streams::of(cx);
+        let weight = if streams.forget_latest_if_closed() { 0 } else { STREAM_WEIGHT };
+        Self::with_weight(cx, streams.adopt(stream), weight)
+    }
+
+    fn with_weight(cx: Cx<'gc>, stream: Shared, weight: usize) -> Self {
         let value = UserData::traced::<Handle<'static>>(cx, Static(stream));
         let content = value.downcast_traced::<Handle<'static>>().expect("it was just made so");
-        if !content.borrow().is_standard() {
-            content.set_external_size(cx.mutation(), STREAM_WEIGHT);
-        }
+        content.set_external_size(cx.mutation(), weight);
         Self { value, stream: content.value() }
     }
 }
