@@ -36,6 +36,13 @@ pub fn write(path: &Path, contents: &[u8]) -> Result {
         .map_err(|error| command::cannot_write(path.display(), error).into())
 }
 
+/// Makes a write past the limit on file sizes fail, as on a full disk, and so be undone. The signal
+/// for it would end the process with half a file written.
+pub fn survive_size_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
+}
+
 /// Writes `text` to the standard output at once.
 pub fn print(text: impl AsRef<[u8]>) -> Result {
     let mut stdout = io::stdout().lock();

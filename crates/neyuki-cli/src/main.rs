@@ -18,5 +18,6 @@ mod watch;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    files::survive_size_limit();
     exit::code(arguments::parse().and_then(commands::perform))
 }

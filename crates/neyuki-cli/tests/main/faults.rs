@@ -60,9 +60,15 @@ fn a_script_hears_of_a_stream_that_fails() {
 fn a_file_that_cannot_be_written_to_its_end_keeps_its_old_contents() {
     let untidy = "  print(1)\n".repeat(2000);
     let project = Project::new(&[("a.nyk", &untidy), ("old", "old")]);
-    for command in ["fmt a.nyk", "compile a.nyk old", "--coverage=old a.nyk", "compile a.nyk new"] {
+    for command in [
+        "fmt a.nyk",
+        "compile a.nyk old",
+        "--coverage=old a.nyk",
+        "compile a.nyk new",
+        "--coverage=new a.nyk",
+    ] {
         // A limit on the size of files stands in for a disk that fills up.
-        let line = format!("trap '' XFSZ; ulimit -f 4; $0 {command}");
+        let line = format!("ulimit -f 4; $0 {command}");
         shell(&project, &line).fails("cannot write '").fails("File too large");
     }
     assert_eq!([project.read("a.nyk"), project.read("old")], [&*untidy, "old"]);
