@@ -13,7 +13,7 @@ impl<'a> Checker<'a> {
     /// Checks a chain that opens with `name(...)` or `library.name(...)`.
     pub(crate) fn check_call(&mut self, Suffixed { base, suffixes }: &Suffixed<'a>) {
         use SuffixKind::{Call, Field};
-        let ExprKind::Name(name) = &base.kind else { return };
+        let Some(name) = &base.name() else { return };
         let (field, arguments) = match *suffixes {
             [Suffix { kind: Call(arguments), .. }, ..] => (None, *arguments),
             [Suffix { kind: Field(field), .. }, Suffix { kind: Call(arguments), .. }, ..] => {

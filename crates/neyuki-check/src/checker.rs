@@ -112,7 +112,7 @@ impl<'a> Visitor<'a> for Checker<'a> {
 
     fn expression(&mut self, expression: &'a Expr<'a>) {
         match &expression.kind {
-            ExprKind::Name(name) => self.check_read(name),
+            ExprKind::Name(name) => self.check_read(&name.at(expression.span)),
             ExprKind::Suffixed(suffixed) if self.report.wants_warnings() => {
                 self.check_call(suffixed)
             }
@@ -199,7 +199,7 @@ impl<'a> Checker<'a> {
 
     fn target(&mut self, target: &'a Expr<'a>) {
         match &target.kind {
-            ExprKind::Name(name) => self.check_write(name),
+            ExprKind::Name(name) => self.check_write(&name.at(target.span)),
             _ => self.expression(target),
         }
     }

@@ -71,7 +71,7 @@ impl<'a> Survey<'a> {
 
     fn note_target(&mut self, target: &Expr<'a>) {
         match &target.kind {
-            ExprKind::Name(name) => self.note_store(name),
+            ExprKind::Name(name) => self.note_store(&name.at(target.span)),
             ExprKind::Suffixed(suffixed) => self.note_target(&suffixed.base),
             _ => {}
         }
@@ -84,9 +84,7 @@ impl<'a> Survey<'a> {
     }
 
     fn note_test(&mut self, tested: &Expr<'a>) {
-        if let ExprKind::Name(name) = &tested.kind {
-            self.tested.extend(name.variable());
-        }
+        self.tested.extend(tested.name().and_then(|name| name.variable()));
     }
 }
 

@@ -19,7 +19,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn check_assigned_values(&mut self, assignment: &Assignment<'a>) {
         for (target, value) in assignment.targets.iter().zip(assignment.values) {
-            if let ExprKind::Name(name) = &target.kind {
+            if let Some(name) = &target.name() {
                 self.check_value(value, self.annotation_of(name));
             }
         }
@@ -63,16 +63,17 @@ impl<'a> Checker<'a> {
         match &expression.kind {
             ExprKind::Nil => Kinds::NIL,
             ExprKind::Boolean(_) | ExprKind::Unary(UnaryOperator::Not, _) => Kinds::BOOLEAN,
-            ExprKind::Number(text)
-            | ExprKind::Unary(UnaryOperator::Negate, Expr { kind: ExprKind::Number(text), .. }) => {
-                Kinds::of_numeral(text)
-            }
+            ExprKind::Number => Kinds::of_numeral(self.chunk.text(expression.span)),
+            ExprKind::Unary(
+                UnaryOperator::Negate,
+                number @ Expr { kind: ExprKind::Number, .. },
+            ) => self.kinds_of(number),
             ExprKind::String(_) => Kinds::STRING,
             ExprKind::Table(_) => Kinds::TABLE,
             ExprKind::Function(_) => Kinds::FUNCTION,
             ExprKind::Unary(UnaryOperator::Length, _) => Kinds::INTEGER,
             ExprKind::Binary(Chain { links: [.., last], .. }) => kinds_of_result(last.operator),
-            ExprKind::Name(name) => self.kinds_of_name(name),
+            ExprKind::Name(name) => self.kinds_of_name(&name.at(expression.span)),
             _ => Kinds::ALL,
         }
     }

@@ -1,12 +1,9 @@
 //! From source text or a tree to a program.
 
-use std::sync::Arc;
-
-use neyuki_messages::{Dialect, Message};
-use neyuki_syntax::{Arena, Chunk, Span, SyntaxError};
+use neyuki_messages::Dialect;
+use neyuki_syntax::{Arena, Chunk, SyntaxError};
 
 use crate::Program;
-use crate::generate::generate;
 
 /// Compiles source text. `name` is what errors and tracebacks will call the chunk.
 pub fn compile(source: &[u8], name: &str, dialect: Dialect) -> Result<Program, CompileError> {
@@ -23,14 +20,11 @@ pub fn compile_chunk(
     if !chunk.errors.is_empty() {
         return Err(CompileError { name: name.into(), diagnostics: chunk.errors.clone() });
     }
-    let refusal = |message: Message, span: Span| {
+    Program::generate(chunk, name, options).map_err(|(message, span)| {
         let (message, line) = (message.text(chunk.dialect), chunk.lines.line(span.start));
         let diagnostic = SyntaxError { message, span, line, is_unfinished: false };
         CompileError { name: name.into(), diagnostics: vec![diagnostic] }
-    };
-    let main = generate(chunk, options).map_err(|(message, span)| refusal(message, span))?;
-    Program::new(name.into(), chunk.dialect, Arc::new(main))
-        .map_err(|message| refusal(message, Span::default()))
+    })
 }
 
 /// Choices that change what a chunk means.

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use neyuki_messages::{Dialect, Message};
+use neyuki_syntax::{Chunk, Span};
 
 use crate::bytecode::Function;
-use crate::{file, verify};
+use crate::generate::generate;
+use crate::{Options, file, verify};
 
 /// A chunk of verified bytecode. Clones share it, across threads too.
 ///
@@ -26,6 +28,16 @@ impl Program {
     ) -> Result<Self, Message> {
         verify::verify(&main)?;
         Ok(Self { name, dialect, main })
+    }
+
+    /// The generator runs the verifier itself.
+    pub(crate) fn generate(
+        chunk: &Chunk<'_>,
+        name: &str,
+        options: Options,
+    ) -> Result<Self, (Message, Span)> {
+        let main = Arc::new(generate(chunk, options)?);
+        Ok(Self { name: name.into(), dialect: chunk.dialect, main })
     }
 
     /// Reads and verifies a bytecode file. Any bytes may be given.

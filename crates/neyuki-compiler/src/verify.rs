@@ -18,16 +18,22 @@ pub(crate) fn verify(main: &Function) -> Result<(), Message> {
 }
 
 fn verify_at(function: &Function, depth: u32) -> Result<(), Message> {
+    verify_alone(function, depth)?;
+    function.children.iter().try_for_each(|child| verify_at(child, depth + 1))
+}
+
+/// Verifies a function and what its children capture, but nothing else of theirs. The main
+/// function's `depth` is 1.
+pub(crate) fn verify_alone(function: &Function, depth: u32) -> Result<(), Message> {
     check_tables(function, depth)
         .map_err(|table| errors::invalid_function(function.first_line, table))?;
-    check_code(function)?;
-    function.children.iter().try_for_each(|child| verify_at(child, depth + 1))
+    check_code(function)
 }
 
 #[inline(never)]
 fn check_code(function: &Function) -> Result<(), Message> {
     for (pc, op) in function.code.iter().enumerate() {
-        check_instruction(function, pc).map_err(|rule| {
+        check_instruction(op, function, pc).map_err(|rule| {
             errors::invalid_instruction(function.first_line, pc, op.name(), rule)
         })?;
     }
@@ -66,46 +72,23 @@ fn debug_tables_agree(function: &Function) -> bool {
         && slots.iter().enumerate().all(is_stacked)
 }
 
-#[inline]
-fn check_instruction(function: &Function, pc: usize) -> Check {
-    let op = &function.code[pc];
-    require(operands_are_in(op, function), "an operand is out of range")?;
-    if is_self_contained(op) {
-        return Ok(());
-    }
+/// The rules for an instruction whose operands are in range.
+#[inline(always)]
+fn check_rules(op: &Op, function: &Function, pc: usize) -> Check {
     require(frame_needed(op, function) <= function.frame_size.into(), "it passes the frame's end")?;
     if let Some(Target(to)) = op.jump_target() {
         let may_go_back = matches!(op, Op::Jump { .. } | Op::ForLoop { .. } | Op::IterLoop { .. });
         require(may_go_back || to as usize > pc, "it leads backward")?;
         require(may_be_entered(&function.code, to as usize), "it leads into a pair")?;
     }
-    check_scope(function, pc)?;
-    check_open_list(&function.code, pc)?;
-    check_pairing(&function.code, pc)?;
+    check_scope(op, function, pc)?;
+    check_open_list(op, &function.code, pc)?;
+    check_pairing(op, &function.code, pc)?;
     check_counts(op, function)
 }
 
-/// Whether `op` is one of the common instructions that no rule but its operands' concerns.
-#[inline]
-fn is_self_contained(op: &Op) -> bool {
-    matches!(
-        op,
-        Op::Move { .. }
-            | Op::NewCell { .. }
-            | Op::GetCell { .. }
-            | Op::GetUpvalue { .. }
-            | Op::GetGlobal { .. }
-            | Op::GetEnv { .. }
-            | Op::GetIndex { .. }
-            | Op::SetIndex { .. }
-            | Op::Binary { .. }
-            | Op::Closure { .. }
-            | Op::ReturnOne { .. }
-    )
-}
-
 /// One past the highest register that an instruction implies.
-#[inline]
+#[inline(always)]
 fn frame_needed(op: &Op, function: &Function) -> usize {
     let length = |count| match count {
         Count::Fixed(count) => usize::from(count),
@@ -130,9 +113,9 @@ fn frame_needed(op: &Op, function: &Function) -> usize {
 }
 
 /// The debug functions write to the registers in scope, and a callee's frame overlaps its caller's.
-#[inline]
-fn check_scope(function: &Function, pc: usize) -> Check {
-    let callee = match function.code[pc] {
+#[inline(always)]
+fn check_scope(op: &Op, function: &Function, pc: usize) -> Check {
+    let callee = match *op {
         Op::Call { func, .. } | Op::TailCall { func, .. } => usize::from(func.0),
         Op::IterCall { state, .. } => usize::from(state.0) + 5,
         _ => return Ok(()),
@@ -155,9 +138,9 @@ fn open_list_before(code: &[Op], pc: usize) -> Option<Reg> {
     }
 }
 
-#[inline]
-fn check_open_list(code: &[Op], pc: usize) -> Check {
-    if let Some(taken) = code[pc].takes_open_list() {
+#[inline(always)]
+fn check_open_list(op: &Op, code: &[Op], pc: usize) -> Check {
+    if let Some(taken) = op.takes_open_list() {
         let given = open_list_before(code, pc).ok_or("no open list is given to it")?;
         require(taken <= given, "its list starts above the open one")?;
     }
@@ -165,16 +148,16 @@ fn check_open_list(code: &[Op], pc: usize) -> Check {
         [Op::Close { .. }, taker, ..] | [taker, ..] => taker.takes_open_list().is_some(),
         [] => false,
     };
-    require(code[pc].gives_open_list().is_none() || is_taken(), "its open list is not taken")
+    require(op.gives_open_list().is_none() || is_taken(), "its open list is not taken")
 }
 
 /// Checks the instructions that only make sense with a partner.
-#[inline]
-fn check_pairing(code: &[Op], pc: usize) -> Check {
+#[inline(always)]
+fn check_pairing(op: &Op, code: &[Op], pc: usize) -> Check {
     let at = |index: usize| code.get(index).copied();
     let before = |target: Target| at((target.0 as usize).wrapping_sub(1));
     let next = Target(pc as u32 + 1);
-    let is_paired = match code[pc] {
+    let is_paired = match *op {
         Op::TailCall { func, .. } => {
             at(pc + 1) == Some(Op::Return { first: func, count: Count::Open })
         }
@@ -196,7 +179,7 @@ fn check_pairing(code: &[Op], pc: usize) -> Check {
     require(is_paired, "its partner is missing")
 }
 
-#[inline]
+#[inline(always)]
 fn check_counts(op: &Op, function: &Function) -> Check {
     // Each item of a constructor takes an instruction, so a small file cannot ask for a huge table.
     let most_items = function.code.len();
@@ -271,15 +254,20 @@ impl Bounded for Capture {
     }
 }
 
-macro_rules! define_operand_check {
+macro_rules! define_instruction_check {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* })*) => {
+        /// Branches once on the kind of `op`. Each arm has its own copy of the rules, from which
+        /// the optimiser drops all those for other kinds.
         #[inline]
-        fn operands_are_in(op: &Op, function: &Function) -> bool {
+        fn check_instruction(op: &Op, function: &Function, pc: usize) -> Check {
             match *op {
-                $(Op::$name { $($field),* } => $($field.is_in(function))&&*,)*
+                $(Op::$name { $($field),* } => {
+                    let rules = |()| check_rules(&Op::$name { $($field),* }, function, pc);
+                    require($($field.is_in(function))&&*, "an operand is out of range").and_then(rules)
+                })*
             }
         }
     };
 }
 
-for_each_op!(define_operand_check);
+for_each_op!(define_instruction_check);

@@ -14,6 +14,7 @@ mod span;
 mod token;
 mod types;
 mod visit;
+mod window;
 
 pub use bumpalo::Bump as Arena;
 pub use diagnostic::{Diagnostic, Severity, SourceFile};
@@ -86,4 +87,12 @@ pub struct Chunk<'a> {
     pub lines: LineIndex,
     /// The syntax errors, the one that Lua would report first. Only a chunk with none may run.
     pub errors: Vec<SyntaxError>,
+}
+
+impl<'a> Chunk<'a> {
+    /// What the source has in `span`.
+    #[inline]
+    pub fn text(&self, span: Span) -> &'a [u8] {
+        &self.source[span.range()]
+    }
 }

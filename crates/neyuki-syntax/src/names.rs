@@ -6,6 +6,7 @@ use foldhash::fast::RandomState;
 use lasso::{Capacity, Key, Rodeo, Spur};
 
 use crate::lexer::is_word_byte;
+use crate::window::Window;
 
 /// A word of one chunk. Equal words have equal symbols.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,17 +24,29 @@ impl Symbol {
 #[derive(Debug)]
 pub struct Names {
     words: Rodeo<Spur, RandomState>,
-    /// Short words met lately, each packed into an integer. Most words are found here, with one
+    /// Short words met lately, each padded with zeros. Most words are found here, with one
     /// multiplication and one comparison.
-    recent: Box<[Option<(u64, Symbol)>]>,
+    recent: Box<[Option<(Packed, Symbol)>]>,
 }
 
+type Packed = [u64; 2];
+
 const MIN_RECENT: usize = 16;
-const MAX_RECENT: usize = 1024;
+const MAX_RECENT: usize = 2048;
 /// Tables start with room for one word in so many bytes of source.
 const BYTES_PER_WORD: usize = 16;
 /// 2^64 divided by the golden ratio, which spreads keys over the top bits of a product.
 const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// For each length up to a window's, the bits of that many bytes.
+static PREFIX_MASKS: [u128; Window::SIZE + 1] = {
+    let (mut masks, mut length) = ([0; Window::SIZE + 1], 1);
+    while length <= Window::SIZE {
+        masks[length] = masks[length - 1] << 8 | 0xFF;
+        length += 1;
+    }
+    masks
+};
 
 impl Names {
     /// The tables for a source of `length` bytes.
@@ -48,23 +61,28 @@ impl Names {
     /// Interns the word in the first `length` bytes of `text`.
     #[inline(always)]
     pub(crate) fn intern_prefix(&mut self, text: &[u8], length: usize) -> Symbol {
-        let (Some(&bytes), 1..=8) = (text.first_chunk(), length) else {
+        let (Some(&bytes), Some(mask)) = (text.first_chunk(), PREFIX_MASKS.get(length)) else {
             return self.intern(&text[..length]);
         };
         // No word holds a zero byte, so the padding keeps words of different lengths apart.
-        let packed = u64::from_le_bytes(bytes) << (64 - 8 * length);
-        let slot = (packed.swap_bytes().wrapping_mul(SPREAD) >> (64 - MAX_RECENT.ilog2())) as usize
-            & (self.recent.len() - 1);
-        match self.recent[slot] {
-            Some((word, symbol)) if word == packed => symbol,
-            _ => {
-                let symbol = self.intern(&text[..length]);
-                self.recent[slot] = Some((packed, symbol));
-                symbol
-            }
+        let padded = u128::from_le_bytes(bytes) & mask;
+        let packed = [padded as u64, (padded >> 64) as u64];
+        let hash = (packed[0] ^ packed[1].rotate_left(5)).wrapping_mul(SPREAD);
+        let slot = (hash >> (64 - MAX_RECENT.ilog2())) as usize & (self.recent.len() - 1);
+        match self.recent.get(slot) {
+            Some(&Some((word, symbol))) if word == packed => symbol,
+            _ => self.remember(&text[..length], packed, slot),
         }
     }
 
+    #[cold]
+    fn remember(&mut self, word: &[u8], packed: Packed, slot: usize) -> Symbol {
+        let symbol = self.intern(word);
+        self.recent[slot] = Some((packed, symbol));
+        symbol
+    }
+
+    #[inline(never)]
     pub(crate) fn intern(&mut self, word: &[u8]) -> Symbol {
         Symbol(self.words.get_or_intern(str::from_utf8(word).expect("words are ASCII")))
     }

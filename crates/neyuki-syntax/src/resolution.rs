@@ -3,23 +3,30 @@
 use std::iter;
 use std::ops::Index;
 
+use foldhash::HashMap;
+
 use crate::ast::{FunctionId, Statement};
 use crate::{Span, Symbol};
 
 /// The local variables of a chunk, indexed by [`VariableId`].
 #[derive(Debug, Default)]
-pub struct Variables(pub(crate) Vec<Variable>);
+pub struct Variables {
+    pub(crate) all: Vec<Variable>,
+    /// The first variable that forward references bring in before the statement at each offset.
+    pub(crate) first_forward: HashMap<u32, VariableId>,
+}
 
 impl Variables {
     /// Every variable, in the order of their numbers.
     pub fn all(&self) -> &[Variable] {
-        &self.0
+        &self.all
     }
 
     /// The variables that forward references bring into scope, as nil, just before `statement`.
     #[inline]
     pub fn forward_before(&self, statement: &Statement<'_>) -> impl Iterator<Item = VariableId> {
-        iter::successors(statement.first_forward.get(), |&id| self[id].next_forward)
+        let first = self.first_forward.get(&statement.span.start).copied();
+        iter::successors(first, |&id| self[id].next_forward)
     }
 }
 
@@ -28,7 +35,7 @@ impl Index<VariableId> for Variables {
 
     #[inline]
     fn index(&self, id: VariableId) -> &Variable {
-        &self.0[id.index()]
+        &self.all[id.index()]
     }
 }
 

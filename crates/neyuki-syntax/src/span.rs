@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::window::{Window, padded};
+
 /// A range of bytes in the source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
@@ -34,8 +36,10 @@ pub struct Position {
     pub column: u32,
 }
 
-/// How many lines are tried one by one, before a binary search.
-const NEAR_LINES: usize = 16;
+/// How many lines are tried one by one; further away, a binary search is quicker.
+const NEAR_LINES: u32 = 16;
+/// How many bytes are searched for line breaks at once.
+const BLOCK: usize = u64::BITS as usize;
 
 /// Finds the line of an offset. As in Lua, each of LF, CR, CRLF and LFCR is one line break.
 #[derive(Clone, Debug)]
@@ -47,55 +51,70 @@ impl LineIndex {
     /// Indexes `source`.
     pub fn new(source: &[u8]) -> Self {
         let mut starts = vec![0];
-        let mut line_start = 0;
-        for at in memchr::memchr2_iter(b'\n', b'\r', source) {
-            if at >= line_start {
-                line_start = at + line_break_length(&source[at..]);
-                starts.push(line_start as u32);
+        let (mut first, mut line_start) = (0, 0);
+        while first < source.len() {
+            let mut breaks = line_breaks(&source[first..]);
+            while breaks != 0 {
+                let at = first + breaks.trailing_zeros() as usize;
+                breaks &= breaks - 1;
+                if at >= line_start {
+                    line_start = at + line_break_length(&source[at..]);
+                    starts.push(line_start as u32);
+                }
             }
+            first += BLOCK;
         }
         Self { starts }
     }
 
     /// The line that holds `offset`.
+    #[inline(never)]
     pub fn line(&self, offset: u32) -> u32 {
         self.starts.partition_point(|&start| start <= offset) as u32
     }
 
     /// The line and column of `offset`.
     pub fn position(&self, offset: u32) -> Position {
-        self.position_near(offset, 0)
-    }
-
-    /// As [`position`](Self::position), in constant time if the line is near `hint`.
-    #[inline]
-    pub fn position_near(&self, offset: u32, hint: u32) -> Position {
-        let line = self.line_near(offset, hint as usize).unwrap_or_else(|| self.line(offset));
+        let line = self.line(offset);
         Position { line, column: offset - self.starts[line as usize - 1] + 1 }
     }
 
+    /// The line that holds `offset`, and the offsets on that line, of which the last has no end.
+    /// It takes constant time if the line is near `hint`.
     #[inline]
-    fn line_near(&self, offset: u32, hint: usize) -> Option<u32> {
-        let (earlier, later) = self.starts.split_at_checked(hint)?;
-        let line = match earlier.last() {
-            Some(start) if *start > offset => {
-                hint - earlier.iter().rev().take(NEAR_LINES).position(|start| *start <= offset)?
-            }
-            _ => hint + later.iter().take(NEAR_LINES).position(|start| *start > offset)?,
-        };
-        Some(line as u32)
-    }
-
-    /// The offsets on `line`, which must exist. The last line has no end.
-    #[inline]
-    pub fn extent(&self, line: u32) -> Range<u32> {
-        self.starts[line as usize - 1]..self.starts.get(line as usize).copied().unwrap_or(u32::MAX)
+    pub fn line_near(&self, offset: u32, hint: u32) -> (u32, Range<u32>) {
+        let has_begun =
+            |line: u32| self.starts.get(line as usize - 1).is_some_and(|it| *it <= offset);
+        let mut line = hint.max(1);
+        if has_begun(line.saturating_add(NEAR_LINES))
+            || !has_begun(line.saturating_sub(NEAR_LINES).max(1))
+        {
+            line = self.line(offset);
+        }
+        while has_begun(line + 1) {
+            line += 1;
+        }
+        while !has_begun(line) {
+            line -= 1;
+        }
+        let end = self.starts.get(line as usize).copied().unwrap_or(u32::MAX);
+        (line, self.starts[line as usize - 1]..end)
     }
 
     /// The offset at which `line` starts, if the source has such a line.
     pub fn line_start(&self, line: u32) -> Option<u32> {
         self.starts.get(line.checked_sub(1)? as usize).copied()
     }
+}
+
+/// A bit for each CR and LF in the first block of `text`.
+#[inline(always)]
+fn line_breaks(text: &[u8]) -> u64 {
+    let mut breaks = 0;
+    for (index, bytes) in padded::<BLOCK>(text).as_chunks().0.iter().enumerate() {
+        breaks |= u64::from(Window(*bytes).any_of(*b"\n\r")) << (index * Window::SIZE);
+    }
+    breaks
 }
 
 /// How many bytes the line break at the start of `text` takes; 0 if there is none.

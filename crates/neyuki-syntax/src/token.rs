@@ -152,6 +152,13 @@ impl TokenKind {
         matches!(self, Self::End | Self::Else | Self::ElseIf | Self::Until | Self::EndOfInput)
     }
 
+    #[inline]
+    pub(crate) fn may_start_suffix(self) -> bool {
+        use TokenKind::*;
+        matches!(self, Dot | Colon | OpenParen | OpenBracket | OpenBrace) || self.starts_string()
+    }
+
+    #[inline]
     pub(crate) fn starts_string(self) -> bool {
         matches!(self, Self::String | Self::Template | Self::TemplateHead)
     }

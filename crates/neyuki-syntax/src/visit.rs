@@ -73,7 +73,7 @@ impl<'a> Statement<'a> {
                 visitor.expression(subject);
                 arms.iter().for_each(|arm| arm.walk(visitor));
             }
-            StatementKind::Return(values) => visit_all(values, visitor),
+            StatementKind::Return(values) => visit_all(*values, visitor),
             StatementKind::Enum(_)
             | StatementKind::Break
             | StatementKind::Continue
@@ -120,13 +120,13 @@ impl<'a> Expr<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(&'a Expr<'a>)) {
         match self.kind {
             ExprKind::Interpolated(parts) => parts.iter().for_each(visit),
             ExprKind::Parenthesized(inner) | ExprKind::Unary(_, inner) => visit(inner),
             ExprKind::Table(fields) => {
-                for field in fields {
+                for field in *fields {
                     if let Key::Computed(key) = field.key {
                         visit(key);
                     }

@@ -4,7 +4,7 @@ use super::{Count, Op, Reg, Target};
 
 impl Op {
     /// Where the instruction may continue, other than at the next one.
-    #[inline]
+    #[inline(always)]
     pub fn jump_target(&self) -> Option<Target> {
         let mut op = *self;
         op.jump_target_mut().copied()
@@ -23,7 +23,7 @@ impl Op {
     }
 
     /// The first register of the open list that the instruction gives.
-    #[inline]
+    #[inline(always)]
     pub fn gives_open_list(&self) -> Option<Reg> {
         match *self {
             Self::Call { func: first, results: Count::Open, .. }
@@ -36,7 +36,7 @@ impl Op {
     }
 
     /// The first register of the list that the instruction takes, if that list is open.
-    #[inline]
+    #[inline(always)]
     pub fn takes_open_list(&self) -> Option<Reg> {
         match *self {
             Self::Call { func, args: Count::Open, .. }

@@ -113,6 +113,7 @@ macro_rules! define_op {
         /// One instruction. It reads all its operands before it writes `dst`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[allow(missing_docs, reason = "each instruction's text describes its operands")]
+        #[repr(u8)]
         pub enum Op {
             $($(#[$doc])* $name { $($field: $type),* },)*
         }

@@ -70,7 +70,7 @@ macro_rules! define_roles {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* })*) => {
         #[allow(unused_variables, reason = "every operand is bound, whatever its role")]
         impl Op {
-            #[inline]
+            #[inline(always)]
             pub(crate) fn jump_target_mut(&mut self) -> Option<&mut Target> {
                 match self {
                     $(Self::$name { $($field),* } => None$(.or($field.target()))*,)*

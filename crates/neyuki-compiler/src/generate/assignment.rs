@@ -181,8 +181,7 @@ impl<'a> Generator<'a, '_> {
     }
 
     fn local_target(&self, target: &Expr<'_>) -> Option<VariableId> {
-        let ExprKind::Name(name) = &target.kind else { return None };
-        name.variable().filter(|id| !self.shared.homes[id.index()].is_global)
+        target.name()?.variable().filter(|id| !self.shared.homes[id.index()].is_global)
     }
 
     pub(super) fn update(&mut self, update: &Update<'a>) {

@@ -1,6 +1,6 @@
 //! Calls, and the chains of suffixes that they stand in.
 
-use neyuki_syntax::ast::{Expr, ExprKind, Key, MethodCall, Suffix, SuffixKind};
+use neyuki_syntax::ast::{Expr, ExprKind, Key, MethodCall, Suffix, SuffixKind, Word};
 
 use super::expression::operands;
 use super::value::Value;
@@ -22,7 +22,8 @@ impl<'a> Generator<'a, '_> {
                     let func = self.push_method(value, call);
                     self.call(func, call.arguments, call.open_at, last(suffix.span))
                 }
-                SuffixKind::Field(_) | SuffixKind::Index(_) => {
+                SuffixKind::Field(word) => self.read_field(value, word),
+                SuffixKind::Index(_) => {
                     let place = self.member(value, suffix, false);
                     self.load(place)
                 }
@@ -30,6 +31,12 @@ impl<'a> Generator<'a, '_> {
             self.free_from(mark);
         }
         value
+    }
+
+    #[inline]
+    fn read_field(&mut self, table: Value, word: Word) -> Value {
+        let place = self.field(table, word, false);
+        self.load(place)
     }
 
     /// Takes the registers for a method and its receiver.
@@ -47,7 +54,7 @@ impl<'a> Generator<'a, '_> {
         self.frame.cover(func, 3);
         self.cursor = open_at;
         let args = self.push_list(Reg(func.0 + 2), arguments, close_at);
-        Value::Computed(Op::Call { func, args, results: Count::Fixed(1) }, open_at)
+        self.computed(Op::Call { func, args, results: Count::Fixed(1) }, open_at)
     }
 }
 

@@ -52,7 +52,7 @@ impl<'a> Generator<'a, '_> {
         let mut value = self.expression(piece);
         if !matches!(piece.kind, ExprKind::String(_)) {
             let src = self.last_use(value);
-            value = Value::Loaded(Op::Stringify { dst: UNDECIDED, src }, piece.span.start);
+            value = self.loaded(Op::Stringify { dst: UNDECIDED, src }, piece.span.start);
         }
         self.push(value)
     }
@@ -77,7 +77,7 @@ impl<'a> Generator<'a, '_> {
     fn join_from(&mut self, first: Reg, at: u32) -> Value {
         let count = self.top().0.saturating_sub(first.0);
         self.free_from(first);
-        Value::Computed(Op::Concat { dst: UNDECIDED, first, count }, at)
+        self.computed(Op::Concat { dst: UNDECIDED, first, count }, at)
     }
 
     /// Joins the `count` items of `table` a batch at a time, from the right as `..` groups.
@@ -99,6 +99,7 @@ impl<'a> Generator<'a, '_> {
 
     pub(super) fn push_item(&mut self, table: Reg, index: usize) -> Reg {
         let key = Src::Const(self.pool.unlisted(Literal::Small(index as i64)));
-        self.push(Value::Loaded(Op::GetIndex { dst: UNDECIDED, table, key }, self.cursor))
+        let item = self.loaded(Op::GetIndex { dst: UNDECIDED, table, key }, self.cursor);
+        self.push(item)
     }
 }

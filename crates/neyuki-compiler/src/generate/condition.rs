@@ -129,9 +129,9 @@ impl<'a> Generator<'a, '_> {
 
     fn branch_on_value(&mut self, expr: &Expr<'a>, test: Test, branch: Branch) -> Jumps {
         let value = match self.expression(expr) {
-            Value::Loaded(op, at) if branch.reads_early => Value::Computed(op, self.near(at)),
+            Value::Loaded(at) if branch.reads_early => Value::Computed(self.near(at)),
             Value::Upvalue(upvalue) if branch.reads_early => {
-                Value::Computed(Op::GetUpvalue { dst: UNDECIDED, upvalue }, self.cursor)
+                self.computed(Op::GetUpvalue { dst: UNDECIDED, upvalue }, self.cursor)
             }
             value => value,
         };

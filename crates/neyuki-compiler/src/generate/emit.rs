@@ -7,6 +7,7 @@
 use neyuki_syntax::Position;
 
 use super::Generator;
+use super::buffers::MAX_RECYCLED;
 use super::pool::Literal;
 use crate::bytecode::{Op, Site, Src, Target};
 
@@ -16,15 +17,33 @@ impl Generator<'_, '_> {
         Target(self.code.len() as u32)
     }
 
+    /// Makes room for `count` more instructions, if those are many.
+    #[inline]
+    pub(super) fn expect_instructions(&mut self, count: usize) {
+        if count > 4 * MAX_RECYCLED {
+            self.code.reserve(count);
+            self.sites.reserve(count);
+        }
+    }
+
     /// Emits `op` at the cursor.
     #[inline]
     pub(super) fn emit(&mut self, op: Op) {
         self.emit_at(op, self.cursor);
     }
 
+    /// An instruction is written straight into the code, since copying one that has just been put
+    /// together stalls the processor. All the rest is done out of line.
+    #[inline]
     pub(super) fn emit_at(&mut self, op: Op, offset: u32) {
+        self.add_site_at(offset);
+        self.push_op(op);
+    }
+
+    #[inline(never)]
+    fn add_site_at(&mut self, offset: u32) {
         let position = self.position(offset);
-        self.emit_with(op, position);
+        self.add_site(position);
     }
 
     /// Emits `op` on the cursor's line, in the column of the earlier `offset` if that is on it.
@@ -37,13 +56,14 @@ impl Generator<'_, '_> {
     /// The earlier `offset` if that is on the cursor's line, and otherwise the cursor.
     #[inline]
     pub(super) fn near(&mut self, offset: u32) -> u32 {
-        let distance = self.cursor.saturating_sub(offset);
-        self.cursor - if distance < self.position(self.cursor).column { distance } else { 0 }
+        self.move_to_line_of(self.cursor);
+        if (self.line_extent.start..self.cursor).contains(&offset) { offset } else { self.cursor }
     }
 
     /// Emits `op` with the position of the instruction that will follow it.
     pub(super) fn emit_leading(&mut self, op: Op) {
-        self.append(op, Position { line: 0, column: 0 });
+        self.push_site(Position { line: 0, column: 0 });
+        self.push_op(op);
         self.unplaced += 1;
     }
 
@@ -57,14 +77,20 @@ impl Generator<'_, '_> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn emit_with(&mut self, op: Op, position: Position) {
+        self.add_site(position);
+        self.push_op(op);
+    }
+
+    #[inline(always)]
+    fn add_site(&mut self, position: Position) {
         if self.unplaced > 0 {
             self.place_leading(position);
         }
-        self.append(op, position);
+        self.push_site(position);
     }
 
+    #[inline(never)]
     fn place_leading(&mut self, position: Position) {
         let placed = self.sites.len() - std::mem::take(&mut self.unplaced);
         for site in &mut self.sites[placed..] {
@@ -73,16 +99,20 @@ impl Generator<'_, '_> {
     }
 
     #[inline(always)]
-    fn append(&mut self, op: Op, Position { line, column }: Position) {
+    fn push_site(&mut self, Position { line, column }: Position) {
         if !self.arriving.is_empty() {
             self.settle_arrivals();
         }
-        let scope = match op {
-            Op::Call { func, .. } | Op::TailCall { func, .. } => self.frame.scope_of_call(func),
-            _ => self.frame.level.scope,
-        };
+        self.sites.push(Site { line, column, scope: self.frame.level.scope });
+    }
+
+    /// Adds the instruction for the latest site.
+    #[inline(always)]
+    fn push_op(&mut self, op: Op) {
+        if let Op::Call { func, .. } | Op::TailCall { func, .. } = op {
+            self.sites[self.code.len()].scope = self.frame.scope_of_call(func);
+        }
         self.code.push(op);
-        self.sites.push(Site { line, column, scope });
     }
 
     /// Makes sure that control passes an instruction on the cursor's line here.
@@ -113,14 +143,19 @@ impl Generator<'_, '_> {
 
     #[inline(always)]
     fn position(&mut self, offset: u32) -> Position {
-        if !self.line_extent.contains(&offset) {
-            self.move_to_line_of(offset);
-        }
+        self.move_to_line_of(offset);
         Position { line: self.line_hint, column: offset - self.line_extent.start + 1 }
     }
 
+    #[inline(always)]
     fn move_to_line_of(&mut self, offset: u32) {
-        self.line_hint = self.chunk.lines.position_near(offset, self.line_hint).line;
-        self.line_extent = self.chunk.lines.extent(self.line_hint);
+        if !self.line_extent.contains(&offset) {
+            self.change_line(offset);
+        }
+    }
+
+    #[inline(never)]
+    fn change_line(&mut self, offset: u32) {
+        (self.line_hint, self.line_extent) = self.chunk.lines.line_near(offset, self.line_hint);
     }
 }

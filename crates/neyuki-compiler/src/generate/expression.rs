@@ -7,28 +7,33 @@ use super::place::Place;
 use super::pool::Literal;
 use super::value::Value;
 use super::{Generator, UNDECIDED, last};
-use crate::bytecode::{Count, Op, Reg};
+use crate::bytecode::{Const, Count, Op, Reg};
 
 impl<'a> Generator<'a, '_> {
     /// Compiles `expr` to one value, takes no register, and leaves the cursor at its end.
     pub(super) fn expression(&mut self, expr: &Expr<'a>) -> Value {
-        let value = match &expr.kind {
-            ExprKind::Name(name) => {
-                let place = self.name(name);
-                self.load(place)
-            }
-            ExprKind::String(bytes) => Value::Constant(self.listed_string(bytes, expr.span.start)),
-            ExprKind::Number(text) if let Some(integer) = parse_short_integer(text) => {
-                Value::Constant(self.pool.listed_integer(integer, expr.span.start))
-            }
-            ExprKind::Number(_) => self.folded(expr).unwrap_or_else(|| self.nil()),
+        match &expr.kind {
+            ExprKind::Name(mention) => self.read(&mention.at(expr.span)),
+            ExprKind::String(_) | ExprKind::Number => Value::Constant(self.literal(expr)),
             _ => self.compound(expr),
-        };
-        self.cursor = last(expr.span);
-        value
+        }
     }
 
-    /// As [`expression`](Self::expression), but for the cursor.
+    #[inline(never)]
+    fn literal(&mut self, expr: &Expr<'a>) -> Const {
+        self.cursor = last(expr.span);
+        if let ExprKind::String(bytes) = expr.kind {
+            self.listed_string(bytes, expr.span.start)
+        } else if let Some(integer) = parse_short_integer(self.chunk.text(expr.span)) {
+            self.pool.listed_integer(integer, expr.span.start)
+        } else if let Some(number) = self.fold(expr) {
+            self.pool.listed_number(number, expr.span.start)
+        } else {
+            self.pool.unlisted(Literal::Nil)
+        }
+    }
+
+    #[inline(never)]
     fn compound(&mut self, expr: &Expr<'a>) -> Value {
         let mark = self.top();
         let value = match &expr.kind {
@@ -41,11 +46,12 @@ impl<'a> Generator<'a, '_> {
             ExprKind::Interpolated(pieces) => self.interpolation(pieces, expr.span),
             ExprKind::Boolean(value) => self.unlisted(Literal::Bool(*value)),
             ExprKind::Varargs => {
-                Value::Computed(Op::Vararg { dst: UNDECIDED, count: Count::Fixed(1) }, self.cursor)
+                self.computed(Op::Vararg { dst: UNDECIDED, count: Count::Fixed(1) }, self.cursor)
             }
             _ => self.nil(),
         };
         self.free_from(mark);
+        self.cursor = last(expr.span);
         value
     }
 

@@ -52,7 +52,9 @@ impl Generator<'_, '_> {
 
     pub(super) fn fold(&self, expr: &Expr<'_>) -> Option<Number> {
         match expr.kind {
-            ExprKind::Number(text) => neyuki_number::parse_literal(text, self.chunk.dialect),
+            ExprKind::Number => {
+                neyuki_number::parse_literal(self.chunk.text(expr.span), self.chunk.dialect)
+            }
             ExprKind::Parenthesized(inner) => self.fold(inner),
             ExprKind::Unary(UnaryOperator::Negate, operand) => {
                 neyuki_number::unary(UnaryOp::Neg, &self.fold(operand)?, self.rules()).ok()
@@ -82,4 +84,10 @@ impl Generator<'_, '_> {
     fn rules(&self) -> Rules {
         Rules::new(self.chunk.dialect)
     }
+}
+
+/// A cheap test that rules out the commonest operands.
+#[inline]
+pub(super) fn may_fold(expr: &Expr<'_>) -> bool {
+    !matches!(expr.kind, ExprKind::Name(_) | ExprKind::Suffixed(_))
 }

@@ -136,6 +136,7 @@ impl Generator<'_, '_> {
         }
     }
 
+    #[inline]
     pub(super) fn free_temporaries(&mut self) {
         self.free_from(self.next_local());
     }

@@ -1,22 +1,21 @@
 //! Whole functions: their start, their upvalues, and their finished form.
 
-use std::mem;
 use std::sync::Arc;
 
-use neyuki_syntax::{VariableId, ast};
+use neyuki_syntax::{Span, VariableId, ast};
 
+use super::buffers::{Buffers, MAX_RECYCLED, take_exact};
 use super::place::Place;
 use super::value::Value;
-use super::{Buffers, Generator, UNDECIDED, last};
+use super::{Generator, UNDECIDED, last};
 use crate::Options;
 use crate::bytecode::{
     Capture, Child, DebugTables, Function, Op, Upvalue, UpvalueInfo, closable_registers,
 };
+use crate::verify::verify_alone;
 
 const MAX_UPVALUES: usize = 10_000;
 const MAX_INSTRUCTIONS: usize = 1 << 28;
-/// The most items in a collection that is kept for the next function.
-const MAX_RECYCLED: usize = 1024;
 
 /// The outer variables that a function uses, each with the offset of its first use.
 type Uses = Vec<(VariableId, u32)>;
@@ -71,8 +70,8 @@ impl<'a> Generator<'a, '_> {
 
     pub(super) fn add_child(&mut self, function: Function, at: u32) -> Value {
         let child = Child(self.children.len() as u32);
-        self.children.push((function, at));
-        Value::Computed(Op::Closure { dst: UNDECIDED, child }, self.cursor)
+        self.children.push((Arc::new(function), at));
+        self.computed(Op::Closure { dst: UNDECIDED, child }, self.cursor)
     }
 
     /// The upvalue for an outer variable that is used at the offset `at`.
@@ -119,16 +118,23 @@ impl<'a> Generator<'a, '_> {
                 is_stripped: false,
             },
         };
+        // Now it is still in the processor's cache.
+        if self.shared.error.is_none()
+            && let Err(message) = verify_alone(&function, self.depth)
+        {
+            self.fail(message, Span::default());
+        }
         // Emptying a hash table takes as long as it is large, so large ones are not kept.
-        if self.depth > 1 && function.constants.len() + uses.len() <= MAX_RECYCLED {
+        if function.constants.len() + uses.len() <= MAX_RECYCLED {
             self.recycle();
         }
         (function, uses)
     }
 
     fn recycle(self: Box<Self>) {
-        let Self { shared, code, sites, frame, pool, upvalues, .. } = *self;
-        shared.spare.push(Buffers { code, sites, frame: frame.emptied(), pool, upvalues });
+        let Self { shared, depth, code, sites, frame, pool, upvalues, .. } = *self;
+        let buffers = Buffers { code, sites, frame: frame.emptied(), pool, upvalues };
+        if depth > 1 { shared.spare.push(buffers) } else { buffers.retire() }
     }
 
     fn describe_upvalue(&mut self, id: VariableId) -> UpvalueInfo {
@@ -157,7 +163,9 @@ impl<'a> Generator<'a, '_> {
                     renumber(upvalue);
                 }
             }
-            for inherited in self.children.iter_mut().flat_map(|child| &mut child.0.upvalues) {
+            for inherited in
+                self.children.iter_mut().flat_map(|child| &mut Arc::make_mut(&mut child.0).upvalues)
+            {
                 if let Capture::Upvalue(upvalue) = &mut inherited.from {
                     renumber(upvalue);
                 }
@@ -175,19 +183,9 @@ impl<'a> Generator<'a, '_> {
             }
         }
         let mut children = Vec::with_capacity(self.children.len());
-        children.extend(self.children.drain(..).map(|child| Arc::new(child.0)));
+        children.extend(self.children.drain(..).map(|child| child.0));
         children.into()
     }
-}
-
-/// Empties `items`. A small vector keeps its memory, and a large one is not copied.
-pub(super) fn take_exact<T>(items: &mut Vec<T>) -> Box<[T]> {
-    if items.len() > MAX_RECYCLED {
-        return mem::take(items).into();
-    }
-    let mut exact = Vec::with_capacity(items.len());
-    exact.append(items);
-    exact.into()
 }
 
 /// Sorts `items`, which are out of order only where evaluation does not follow the source. If any

@@ -13,6 +13,7 @@
 //! bounded too.
 
 mod assignment;
+mod buffers;
 mod call;
 mod concat;
 mod condition;
@@ -36,6 +37,7 @@ mod table;
 mod value;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
@@ -44,14 +46,15 @@ use neyuki_messages::Message;
 use neyuki_syntax::ast::FunctionId;
 use neyuki_syntax::{Chunk, LabelId, Span, Symbol, VariableId};
 
+use self::buffers::Buffers;
 use self::exit::{LabelState, Loop};
 use self::frame::Frame;
-use self::jump::Jumps;
+use self::jump::{Jumps, UNKNOWN};
 use self::pool::{Pool, SharedWord};
 use crate::Options;
 use crate::bytecode::{Function, Op, Reg, Site, Target};
 
-/// Compiles a chunk that has no syntax errors.
+/// Compiles a chunk that has no syntax errors, and verifies each function as it is finished.
 pub(crate) fn generate(chunk: &Chunk<'_>, options: Options) -> Result<Function, (Message, Span)> {
     let mut shared = Shared {
         homes: vec![Home::default(); chunk.variables.all().len()],
@@ -76,12 +79,15 @@ struct Generator<'a, 's> {
     depth: u32,
     code: Vec<Op>,
     sites: Vec<Site>,
+    /// The instruction behind the latest [`Value`](value::Value) that has one. Since a value is
+    /// consumed before the next is made, it need not carry this, and so fits in a machine register.
+    pending: Op,
     frame: Frame,
-    pool: Pool<'a>,
+    pool: Box<Pool<'a>>,
     /// Each outer variable in use, with the offset of its first use.
     upvalues: IndexMap<VariableId, u32, RandomState>,
     /// Each nested function, with its offset.
-    children: Vec<(Function, u32)>,
+    children: Vec<(Arc<Function>, u32)>,
     /// An offset in the last token that a one-pass compiler would have read.
     cursor: u32,
     /// The line last looked up, which the next lookup is likely to be near.
@@ -112,28 +118,6 @@ struct Shared<'a> {
     spare: Vec<Buffers<'a>>,
 }
 
-/// The emptied collections of a finished function, which save the next one from growing its own.
-struct Buffers<'a> {
-    code: Vec<Op>,
-    sites: Vec<Site>,
-    frame: Frame,
-    pool: Pool<'a>,
-    upvalues: IndexMap<VariableId, u32, RandomState>,
-}
-
-impl Default for Buffers<'_> {
-    /// With room for a short function, which then grows none of them.
-    fn default() -> Self {
-        Self {
-            code: Vec::with_capacity(32),
-            sites: Vec::with_capacity(32),
-            frame: Frame::default(),
-            pool: Pool::with_capacity(16),
-            upvalues: IndexMap::default(),
-        }
-    }
-}
-
 /// Where a variable lives.
 #[derive(Clone, Copy, Default)]
 struct Home {
@@ -150,7 +134,8 @@ impl<'a, 's> Generator<'a, 's> {
         first_line: u32,
         depth: u32,
     ) -> Box<Self> {
-        let Buffers { code, sites, frame, pool, upvalues } = shared.spare.pop().unwrap_or_default();
+        let Buffers { code, sites, frame, pool, upvalues } =
+            shared.spare.pop().unwrap_or_else(Buffers::idle);
         Box::new(Self {
             chunk,
             shared,
@@ -159,6 +144,7 @@ impl<'a, 's> Generator<'a, 's> {
             depth,
             code,
             sites,
+            pending: Op::Jump { to: UNKNOWN },
             frame,
             pool,
             upvalues,

@@ -4,6 +4,7 @@ use neyuki_syntax::ast::{BinaryOperator, Chain, Expr, Link, UnaryOperator};
 
 use super::call::{count_before_last_call, has_call};
 use super::expression::operands;
+use super::fold::may_fold;
 use super::jump::UNKNOWN;
 use super::pool::Literal;
 use super::value::Value;
@@ -25,12 +26,12 @@ impl<'a> Generator<'a, '_> {
         let value = self.expression(operand);
         let (dst, src) = (UNDECIDED, self.register(value));
         let op = match operator {
-            UnaryOperator::Not => return Value::Computed(Op::Not { dst, src }, self.cursor),
+            UnaryOperator::Not => return self.computed(Op::Not { dst, src }, self.cursor),
             UnaryOperator::Length => Op::Length { dst, src },
             UnaryOperator::Negate => Op::Unary { op: UnaryOp::Neg, dst, src },
             UnaryOperator::BitNot => Op::Unary { op: UnaryOp::BitNot, dst, src },
         };
-        Value::Computed(op, at)
+        self.computed(op, at)
     }
 
     /// Compiles operators that group to the left.
@@ -53,6 +54,7 @@ impl<'a> Generator<'a, '_> {
 
     /// A subtraction, for the sake of `__sub` and `setconstant`, and then the sign that
     /// [`adds_zero`](Self::adds_zero) calls for if both `lhs` and the result are zero.
+    #[cold]
     fn minus_zero(&mut self, link: &Link<'a>, lhs: Src, rhs: Src) -> Value {
         let (at, first) = (link.operator_at, self.top());
         self.frame.cover(first, 2);
@@ -70,7 +72,7 @@ impl<'a> Generator<'a, '_> {
         self.land(operand);
         self.land(result);
         self.cursor = cursor;
-        Value::Computed(Op::Move { dst: UNDECIDED, src: Src::Reg(dst) }, at)
+        self.computed(Op::Move { dst: UNDECIDED, src: Src::Reg(dst) }, at)
     }
 
     fn start_chain<'l>(
@@ -78,13 +80,16 @@ impl<'a> Generator<'a, '_> {
         first: &Expr<'a>,
         links: &'l [Link<'a>],
     ) -> (Value, &'l [Link<'a>]) {
-        match self.fold_prefix(first, links) {
-            Some((number, rest)) => (self.number(number, first), rest),
-            None => (self.expression(first), links),
+        if may_fold(first)
+            && let Some((number, rest)) = self.fold_prefix(first, links)
+        {
+            return (self.number(number, first), rest);
         }
+        (self.expression(first), links)
     }
 
     /// Compiles the right operand of the operator at `at`. Both operands are left in free registers.
+    #[inline]
     pub(super) fn operand_pair(&mut self, lhs: Value, at: u32, operand: &Expr<'a>) -> (Src, Src) {
         let mark = self.top();
         self.cursor = at;
@@ -96,13 +101,19 @@ impl<'a> Generator<'a, '_> {
         (lhs, rhs)
     }
 
-    pub(super) fn operation(&self, operator: BinaryOperator, at: u32, lhs: Src, rhs: Src) -> Value {
+    pub(super) fn operation(
+        &mut self,
+        operator: BinaryOperator,
+        at: u32,
+        lhs: Src,
+        rhs: Src,
+    ) -> Value {
         let dst = UNDECIDED;
         if let Some(op) = arithmetic(operator) {
-            return Value::Computed(Op::Binary { op, dst, lhs, rhs }, at);
+            return self.computed(Op::Binary { op, dst, lhs, rhs }, at);
         }
         let (comparison, expect, lhs, rhs) = relation(operator, lhs, rhs);
-        Value::Loaded(Op::Compare { comparison, expect, dst, lhs, rhs }, at)
+        self.loaded(Op::Compare { comparison, expect, dst, lhs, rhs }, at)
     }
 
     /// Compiles a chain of `^`, which groups to the right.

@@ -107,7 +107,7 @@ impl<'a> Generator<'a, '_> {
 
     fn jump_if_tag(&mut self, table: Reg, key: &'a str, tag: Word, expect: bool) -> Jumps {
         let key = Src::Const(self.pool.unlisted(key));
-        let found = Value::Loaded(Op::GetIndex { dst: UNDECIDED, table, key }, self.cursor);
+        let found = self.loaded(Op::GetIndex { dst: UNDECIDED, table, key }, self.cursor);
         let (found, tag) = (self.last_use(found), self.word(tag));
         self.jump_if_equal(found, Value::Constant(tag), expect)
     }

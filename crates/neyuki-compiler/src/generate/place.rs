@@ -7,7 +7,7 @@ use neyuki_syntax::{Binding, Symbol, VariableId, VariableKind};
 use super::call::has_call;
 use super::value::Value;
 use super::{Generator, UNDECIDED, last};
-use crate::bytecode::{Const, Op, Reg, Upvalue};
+use crate::bytecode::{Const, Op, Reg, Src, Upvalue};
 
 /// Somewhere to read or store, with any table and key computed and held.
 #[derive(Clone, Copy)]
@@ -36,9 +36,10 @@ impl<'a> Generator<'a, '_> {
     /// Evaluates the table and key of an assignment's target.
     pub(super) fn target(&mut self, target: &Expr<'a>, call_follows: bool) -> Place {
         match &target.kind {
-            ExprKind::Name(name) => {
-                self.refuse_const(name);
-                self.name(name)
+            ExprKind::Name(mention) => {
+                let name = mention.at(target.span);
+                self.refuse_const(&name);
+                self.name(&name)
             }
             ExprKind::Suffixed(suffixed) if let [path @ .., member] = suffixed.suffixes => {
                 let table = self.suffixed(&suffixed.base, path);
@@ -48,6 +49,14 @@ impl<'a> Generator<'a, '_> {
         }
     }
 
+    /// What the variable `name` holds.
+    #[inline]
+    pub(super) fn read(&mut self, name: &Name) -> Value {
+        let place = self.name(name);
+        self.load(place)
+    }
+
+    #[inline(always)]
     pub(super) fn name(&mut self, name: &Name) -> Place {
         let at = name.span.start;
         self.cursor = last(name.span);
@@ -61,6 +70,7 @@ impl<'a> Generator<'a, '_> {
         }
     }
 
+    #[inline]
     fn lua_global(&mut self, env: VariableId, name: Symbol, at: u32) -> Place {
         let name = self.listed_word(name, at);
         match self.variable(env, at) {
@@ -69,6 +79,7 @@ impl<'a> Generator<'a, '_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn variable(&mut self, id: VariableId, at: u32) -> Place {
         let variable = &self.chunk.variables[id];
         let register = Reg(self.shared.homes[id.index()].register);
@@ -105,6 +116,7 @@ impl<'a> Generator<'a, '_> {
         Place::Field { table, key: held, at: suffix.span.start }
     }
 
+    #[inline(always)]
     pub(super) fn field(&mut self, table: Value, word: Word, call_follows: bool) -> Place {
         let table = self.hold_table(table, || call_follows);
         self.cursor = last(word.span);
@@ -115,6 +127,7 @@ impl<'a> Generator<'a, '_> {
         self.listed_word(word.symbol, word.span.start)
     }
 
+    #[inline(always)]
     fn hold_table(&mut self, table: Value, call_follows: impl FnOnce() -> bool) -> Value {
         match table {
             Value::Upvalue(_) if self.is_lua() => table,
@@ -131,23 +144,34 @@ impl<'a> Generator<'a, '_> {
     }
 
     /// What `place` holds. The registers that `place` has taken stay taken.
+    #[inline(always)]
     pub(super) fn load(&mut self, place: Place) -> Value {
         let dst = UNDECIDED;
         match place {
             Place::Register(register) => Value::Register(register),
             Place::Cell(cell) => Value::Cell(cell),
             Place::Upvalue(upvalue) => Value::Upvalue(upvalue),
-            Place::Global { name, at } => Value::Loaded(Op::GetGlobal { dst, name }, at),
-            Place::Environment { env, name, at } => {
-                Value::Loaded(Op::GetEnv { dst, env, name }, at)
-            }
+            Place::Global { name, at } => self.loaded(Op::GetGlobal { dst, name }, at),
+            Place::Environment { env, name, at } => self.loaded(Op::GetEnv { dst, env, name }, at),
             Place::Field { table, key, at } => {
-                let mark = self.top();
-                let (table, key) = (self.table_register(table), self.source(key));
-                self.free_from(mark);
-                Value::Loaded(Op::GetIndex { dst, table, key }, at)
+                let (table, key) = match (table, key) {
+                    (Value::Register(table), Value::Constant(key)) if table < self.top() => {
+                        (table, Src::Const(key))
+                    }
+                    _ => self.field_operands(table, key),
+                };
+                self.loaded(Op::GetIndex { dst, table, key }, at)
             }
         }
+    }
+
+    /// The operands for reading a field, in registers that are left free.
+    #[inline(never)]
+    fn field_operands(&mut self, table: Value, key: Value) -> (Reg, Src) {
+        let mark = self.top();
+        let operands = (self.table_register(table), self.source(key));
+        self.free_from(mark);
+        operands
     }
 
     pub(super) fn store(&mut self, place: Place, value: Value) {
@@ -159,7 +183,9 @@ impl<'a> Generator<'a, '_> {
         match place {
             Place::Register(_) => {}
             // Lua computes straight into the variable, with no instruction for the store.
-            Place::Cell(cell) if matches!(value, Value::Computed(Op::Binary { .. }, _)) => {
+            Place::Cell(cell)
+                if matches!((value, self.pending), (Value::Computed(_), Op::Binary { .. })) =>
+            {
                 self.emit_trailing(Op::SetCell { cell, src });
             }
             Place::Cell(cell) => self.emit(Op::SetCell { cell, src }),

@@ -13,7 +13,7 @@ use neyuki_number::BigInt;
 use neyuki_syntax::Symbol;
 
 use super::Generator;
-use super::function::take_exact;
+use super::buffers::take_exact;
 use crate::bytecode::{Const, Constant, KeyList, Number};
 
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl<'a> Generator<'a, '_> {
 
     /// Empties the pool, and gives its constants and the listed ones in source order.
     pub(super) fn take_constants(&mut self) -> (Box<[Constant]>, Box<[Const]>) {
-        let Pool { constants, first_uses, numbers, keywords, others, words, .. } = &mut self.pool;
+        let Pool { constants, first_uses, numbers, keywords, others, words, .. } = &mut *self.pool;
         for (symbol, outer) in words.drain(..) {
             self.shared.words[symbol.index()].place = outer;
         }
@@ -124,9 +124,10 @@ impl<'a> Generator<'a, '_> {
 }
 
 impl<'a> Pool<'a> {
-    pub fn with_capacity(capacity: usize) -> Self {
-        let (constants, first_uses) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        Self { constants, first_uses, words: Vec::with_capacity(capacity), ..Self::default() }
+    /// An empty pool without what it could borrow from a source.
+    pub fn detached(self) -> Pool<'static> {
+        let Self { constants, first_uses, numbers, words, key_lists, .. } = self;
+        Pool { constants, first_uses, numbers, words, key_lists, ..Pool::default() }
     }
 
     /// The entry for a number that the source spells at the offset `at`.

@@ -9,6 +9,9 @@ use super::value::Value;
 use super::{Generator, last};
 use crate::bytecode::{Count, Op, Reg};
 
+/// More than most statements take, so that the code of a long block is not moved as it grows.
+const INSTRUCTIONS_PER_STATEMENT: usize = 4;
+
 impl<'a> Generator<'a, '_> {
     pub(super) fn block(&mut self, block: &Block<'a>) {
         let level = self.frame.level;
@@ -20,6 +23,7 @@ impl<'a> Generator<'a, '_> {
     pub(super) fn statements(&mut self, block: &Block<'a>, mut after_each: impl FnMut(&mut Self)) {
         let (level, was_unreachable) = (self.frame.level, self.shared.is_unreachable);
         self.cursor = block.span.start.saturating_sub(1);
+        self.expect_instructions(INSTRUCTIONS_PER_STATEMENT * block.statements.len());
         for statement in block.statements {
             self.declare_forward(statement);
             self.cursor = statement.span.start;
@@ -114,7 +118,9 @@ impl<'a> Generator<'a, '_> {
     }
 
     fn tail_call(&mut self, call: &Expr<'a>) -> Op {
-        let Value::Computed(Op::Call { func, args, .. }, at) = self.expression(call) else {
+        let (Value::Computed(at), Op::Call { func, args, .. }) =
+            (self.expression(call), self.pending)
+        else {
             unreachable!("a call compiles to a call");
         };
         self.emit_at(Op::TailCall { func, args }, at);

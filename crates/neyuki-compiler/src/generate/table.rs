@@ -93,7 +93,7 @@ impl<'a> Generator<'a, '_> {
     pub(super) fn new_record(&mut self, first: Reg, keys: &RecordKeys) -> Value {
         self.frame.cover(first, 1);
         let keys = self.pool.key_list(keys.as_slice());
-        Value::Computed(Op::NewRecord { dst: UNDECIDED, first, keys }, self.cursor)
+        self.computed(Op::NewRecord { dst: UNDECIDED, first, keys }, self.cursor)
     }
 
     fn field_name(&mut self, field: &Field<'a>) -> Option<Const> {
@@ -141,7 +141,7 @@ impl<'a> Generator<'a, '_> {
         let count = if is_open { Count::Open } else { Count::Fixed(self.waiting(constructor)) };
         let op = constructor.store(count);
         if !constructor.is_made {
-            return Value::Computed(op, self.cursor);
+            return self.computed(op, self.cursor);
         }
         if count != Count::Fixed(0) {
             self.emit(op);

@@ -15,13 +15,27 @@ pub(super) enum Value {
     Cell(Reg),
     Upvalue(Upvalue),
     Constant(Const),
-    /// What an instruction will give, which is emitted near an offset: see [`Generator::emit_near`].
-    Loaded(Op, u32),
-    /// What an instruction will give, which is emitted at an offset.
-    Computed(Op, u32),
+    /// What the pending instruction will give, emitted near an offset: see [`Generator::emit_near`].
+    Loaded(u32),
+    /// What the pending instruction will give, emitted at an offset.
+    Computed(u32),
 }
 
 impl<'a> Generator<'a, '_> {
+    /// Makes `op` the pending instruction, for a [`Value::Loaded`].
+    #[inline]
+    pub(super) fn loaded(&mut self, op: Op, at: u32) -> Value {
+        self.pending = op;
+        Value::Loaded(at)
+    }
+
+    /// Makes `op` the pending instruction, for a [`Value::Computed`].
+    #[inline]
+    pub(super) fn computed(&mut self, op: Op, at: u32) -> Value {
+        self.pending = op;
+        Value::Computed(at)
+    }
+
     pub(super) fn unlisted(&mut self, literal: impl Into<Literal<'a>>) -> Value {
         Value::Constant(self.pool.unlisted(literal))
     }
@@ -37,12 +51,23 @@ impl<'a> Generator<'a, '_> {
             Value::Constant(constant) => self.emit(Op::Move { dst, src: Src::Const(constant) }),
             Value::Cell(cell) => self.emit(Op::GetCell { dst, cell }),
             Value::Upvalue(upvalue) => self.emit(Op::GetUpvalue { dst, upvalue }),
-            Value::Loaded(op, at) => self.emit_near(with_destination(op, dst), at),
-            Value::Computed(op @ Op::Call { func, .. }, at) => {
-                self.emit_at(op, at);
+            Value::Loaded(at) => {
+                let at = self.near(at);
+                self.emit_pending(dst, at);
+            }
+            Value::Computed(at) if let Op::Call { func, args, results } = self.pending => {
+                self.emit_at(Op::Call { func, args, results }, at);
                 self.move_to(Value::Register(func), dst);
             }
-            Value::Computed(op, at) => self.emit_at(with_destination(op, dst), at),
+            Value::Computed(at) => self.emit_pending(dst, at),
+        }
+    }
+
+    #[inline]
+    fn emit_pending(&mut self, dst: Reg, at: u32) {
+        self.emit_at(self.pending, at);
+        if let Some(destination) = self.code.last_mut().and_then(Op::destination_mut) {
+            *destination = dst;
         }
     }
 
@@ -70,17 +95,18 @@ impl<'a> Generator<'a, '_> {
     /// Puts all the results of a call or `...` in the next registers, adjusted to `count`.
     pub(super) fn push_results(&mut self, value: Value, count: Count) {
         let dst = self.top();
-        match value {
-            Value::Computed(Op::Call { func, args, .. }, at) => {
+        match (value, self.pending) {
+            (Value::Computed(at), Op::Call { func, args, .. }) => {
                 self.emit_at(Op::Call { func, args, results: count }, at);
             }
-            Value::Computed(Op::Vararg { .. }, at) => self.emit_at(Op::Vararg { dst, count }, at),
+            (Value::Computed(at), Op::Vararg { .. }) => self.emit_at(Op::Vararg { dst, count }, at),
             _ => unreachable!("only a call or `...` has several results"),
         }
         self.frame.cover(dst, 1);
     }
 
     /// Makes `value` an operand, taking a register if it needs one.
+    #[inline]
     pub(super) fn source(&mut self, value: Value) -> Src {
         match value {
             Value::Constant(constant) => Src::Const(constant),
@@ -89,6 +115,7 @@ impl<'a> Generator<'a, '_> {
     }
 
     /// Puts `value` in some register, taking one if it is in none.
+    #[inline]
     pub(super) fn register(&mut self, value: Value) -> Reg {
         match value {
             Value::Register(register) if register < self.top() => register,
@@ -101,6 +128,7 @@ impl<'a> Generator<'a, '_> {
     ///
     /// Lua reads a local when the operation runs. Neyuki reads it at its place, so a copy is needed
     /// if a call comes between; the copy of a constant is there to be a stack slot.
+    #[inline(always)]
     pub(super) fn hold(&mut self, value: Value, call_follows: impl FnOnce() -> bool) -> Value {
         let is_in_place = match value {
             Value::Register(register) => register < self.next_local(),
@@ -116,12 +144,4 @@ impl<'a> Generator<'a, '_> {
             value
         }
     }
-}
-
-#[inline(always)]
-fn with_destination(mut op: Op, dst: Reg) -> Op {
-    if let Some(destination) = op.destination_mut() {
-        *destination = dst;
-    }
-    op
 }

@@ -1,6 +1,6 @@
 //! Expressions and their operators.
 
-use super::{Function, Name, Word};
+use super::{Function, Mention, Name, Word};
 use crate::Span;
 
 /// One expression.
@@ -13,7 +13,15 @@ pub struct Expr<'a> {
 }
 
 impl Expr<'_> {
+    /// The variable that this is, if it is one with no parentheses around it.
+    #[inline]
+    pub fn name(&self) -> Option<Name> {
+        let ExprKind::Name(mention) = &self.kind else { return None };
+        Some(mention.at(self.span))
+    }
+
     /// Whether this is a call, with no parentheses around it.
+    #[inline]
     pub fn is_call(&self) -> bool {
         let ExprKind::Suffixed(suffixed) = &self.kind else { return false };
         matches!(
@@ -23,6 +31,7 @@ impl Expr<'_> {
     }
 
     /// Whether this gives any number of values at the end of a list.
+    #[inline]
     pub fn is_multiple(&self) -> bool {
         matches!(self.kind, ExprKind::Varargs) || self.is_call()
     }
@@ -35,20 +44,20 @@ pub enum ExprKind<'a> {
     Nil,
     /// `true` or `false`.
     Boolean(bool),
-    /// A well-formed numeral, as it is written.
-    Number(&'a [u8]),
+    /// A well-formed numeral, which is the text in the expression's span.
+    Number,
     /// A string's value, with escapes and line breaks decoded.
-    String(&'a [u8]),
+    String(&'a &'a [u8]),
     /// A backtick string: `String`s for its non-empty texts, and a `Parenthesized` for each hole.
-    Interpolated(&'a [Expr<'a>]),
+    Interpolated(&'a &'a [Expr<'a>]),
     /// `...`.
     Varargs,
     /// A variable.
-    Name(Name),
+    Name(Mention),
     /// `function ... end`.
     Function(&'a Function<'a>),
     /// A table constructor.
-    Table(&'a [Field<'a>]),
+    Table(&'a &'a [Field<'a>]),
     /// `(inner)`.
     Parenthesized(&'a Expr<'a>),
     /// A base followed by fields, indices and calls.

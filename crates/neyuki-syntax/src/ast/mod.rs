@@ -5,6 +5,9 @@
 //! from the root crosses at most [`MAX_NESTING`] blocks, brackets and unary operators, and at
 //! most [`MAX_DEPTH`] of those and operator chains together.
 //!
+//! A large source has millions of expressions and statements, so each takes only three words. That
+//! is why their kinds refer to a slice through a second reference.
+//!
 //! The cells in the tree are filled in by name resolution before the tree is handed out.
 
 mod annotation;
@@ -24,7 +27,9 @@ pub const MAX_NESTING: u32 = 256;
 /// The limit on nesting when each operator chain counts as a level too.
 pub const MAX_DEPTH: u32 = 768;
 
-/// A variable's name, where it is declared or used.
+const _: () = assert!(size_of::<Expr>() <= 24 && size_of::<Statement>() <= 24);
+
+/// A variable's name, with its place.
 #[derive(Clone, Debug)]
 pub struct Name {
     /// The text.
@@ -48,6 +53,22 @@ impl Name {
             Binding::Variable(id) => Some(id),
             Binding::Environment(_) | Binding::Global(_) => None,
         }
+    }
+}
+
+/// A [`Name`] that is a whole expression, which has its span.
+#[derive(Debug)]
+pub struct Mention {
+    /// The text.
+    pub symbol: Symbol,
+    pub(crate) binding: Cell<Binding>,
+}
+
+impl Mention {
+    /// The name, given the `span` of its expression.
+    #[inline]
+    pub fn at(&self, span: Span) -> Name {
+        Name { symbol: self.symbol, span, binding: self.binding.clone() }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{BinaryOperator, Expr, Name, Type, Word};
-use crate::{LabelId, Span, VariableId};
+use crate::{LabelId, Span};
 
 /// Statements that share a scope.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,6 @@ pub struct Statement<'a> {
     pub kind: StatementKind<'a>,
     /// From its first token to its last, which is the `end` of a statement that has one.
     pub span: Span,
-    pub(crate) first_forward: Cell<Option<VariableId>>,
 }
 
 /// The kinds of [`Statement`].
@@ -56,7 +55,7 @@ pub enum StatementKind<'a> {
     /// `match subject ... end`.
     Match(&'a Match<'a>),
     /// `return values`.
-    Return(&'a [Expr<'a>]),
+    Return(&'a &'a [Expr<'a>]),
     /// `break`.
     Break,
     /// `continue`.

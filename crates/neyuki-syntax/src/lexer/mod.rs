@@ -8,6 +8,7 @@ use std::iter;
 use neyuki_messages::{Message, syntax};
 
 use crate::TokenKind::{self, *};
+use crate::window::Window;
 use crate::{Dialect, Span, Token};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -94,36 +95,34 @@ impl<'a> Lexer<'a> {
     /// two of them, where a [`Token`] would pass through memory.
     #[inline(never)]
     fn advance(&mut self) -> (TokenKind, u64) {
-        self.skip_while(is_space);
-        let start = self.at;
-        let kind = match self.source.get(start).map(|byte| KIND_OF_BYTE[usize::from(*byte)]) {
-            Some(Name) => self.word(start),
-            Some(Stray) if let Some(operator) = self.lone_operator() => {
-                self.at += 1;
-                operator
+        let Some((start, bytes)) = self.next_window() else { return self.advance_otherwise() };
+        let (kind, length) = match KIND_OF_BYTE[usize::from(bytes[0])] {
+            Name if let length @ ..Window::SIZE = Window(*bytes).word_length() => {
+                (self.kind_of_word(bytes, length), length)
             }
-            None | Some(Stray) => return self.advance_otherwise(),
-            Some(punctuation) => {
-                self.at += 1;
-                punctuation
+            Stray if let Some(operator) = lone_operator(bytes[0], bytes[1]) => (operator, 1),
+            Name | Stray => {
+                self.at = start;
+                return self.advance_otherwise();
             }
+            punctuation => (punctuation, 1),
         };
+        self.at = start + length;
         self.previous = Token { kind, span: Span::new(start as u32, self.at as u32) };
         (kind, pack(self.previous.span))
     }
 
-    /// The commonest operators, where a space or a word shows that nothing lengthens them.
+    /// Where the white space ends and the bytes from there on, unless too few are left.
     #[inline(always)]
-    fn lone_operator(&self) -> Option<TokenKind> {
-        let &[first, next] = self.source.get(self.at..)?.first_chunk()?;
-        let kind = match first {
-            b'=' => Assign,
-            b'.' => Dot,
-            b'+' => Plus,
-            b'[' => OpenBracket,
-            _ => return None,
-        };
-        (next == b' ' || KIND_OF_BYTE[usize::from(next)] == Name).then_some(kind)
+    fn next_window(&self) -> Option<(usize, &'a [u8; Window::SIZE])> {
+        let mut at = self.at + usize::from(*self.source.get(self.at)? == b' ');
+        loop {
+            let bytes = self.source.get(at..)?.first_chunk()?;
+            if bytes[0] > b' ' || !is_space(bytes[0]) {
+                return Some((at, bytes));
+            }
+            at += Window(*bytes).space_length();
+        }
     }
 
     #[inline(never)]
@@ -133,6 +132,7 @@ impl<'a> Lexer<'a> {
             if kind != Comment {
                 return (kind, pack(span));
             }
+            self.at = self.next_window().map_or(self.at, |(start, _)| start);
         }
     }
 
@@ -206,10 +206,16 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     fn word(&mut self, start: usize) -> TokenKind {
         self.skip_while(is_word_byte);
+        self.kind_of_word(&self.source[start..], self.at - start)
+    }
+
+    /// The kind of the word in the first `length` bytes of `text`.
+    #[inline(always)]
+    fn kind_of_word(&self, text: &[u8], length: usize) -> TokenKind {
         if !self.is_lua && self.previous.kind == Dot {
             return Name;
         }
-        TokenKind::of_word(&self.source[start..], self.at - start, self.is_lua)
+        TokenKind::of_word(text, length, self.is_lua)
     }
 
     fn dots(&mut self, start: usize) -> TokenKind {
@@ -297,6 +303,17 @@ impl<'a> Lexer<'a> {
         self.at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
     }
 
+    /// Stops at the first of `stops`, among which must be zero, or at the end.
+    #[inline(always)]
+    fn skip_until<const N: usize>(&mut self, stops: [u8; N]) {
+        let mut found = Window::of(self.rest()).any_of(stops);
+        while found == 0 {
+            self.at += Window::SIZE;
+            found = Window::of(self.rest()).any_of(stops);
+        }
+        self.at += found.trailing_zeros() as usize;
+    }
+
     #[inline(always)]
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) {
         let mut at = self.at;
@@ -352,6 +369,27 @@ static KIND_OF_BYTE: [TokenKind; 256] = {
     }
     kinds
 };
+
+/// The commonest operators, where a space or a word shows that nothing lengthens them.
+#[inline(always)]
+fn lone_operator(first: u8, next: u8) -> Option<TokenKind> {
+    static OPERATORS: [Option<TokenKind>; 256] = {
+        let mut operators = [None; 256];
+        operators[b'=' as usize] = Some(Assign);
+        operators[b'.' as usize] = Some(Dot);
+        operators[b':' as usize] = Some(Colon);
+        operators[b'[' as usize] = Some(OpenBracket);
+        operators[b'+' as usize] = Some(Plus);
+        operators[b'-' as usize] = Some(Minus);
+        operators[b'*' as usize] = Some(Star);
+        operators[b'/' as usize] = Some(Slash);
+        operators[b'<' as usize] = Some(Less);
+        operators[b'>' as usize] = Some(Greater);
+        operators
+    };
+    let is_alone = (next == b' ') | (KIND_OF_BYTE[usize::from(next)] == Name);
+    OPERATORS[usize::from(first)].filter(|_| is_alone)
+}
 
 #[inline(always)]
 fn pack(span: Span) -> u64 {

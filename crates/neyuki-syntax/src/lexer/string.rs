@@ -1,4 +1,4 @@
-//! Strings and comments. A string without escapes or carriage returns is never copied.
+//! Strings and comments. A string without escapes, carriage returns or zeros is never copied.
 
 use memchr::{memchr, memchr_iter};
 use neyuki_messages::{Message, syntax};
@@ -39,9 +39,7 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn text_until(&mut self, quote: u8, other_end: u8) -> Option<u8> {
         let start = self.at;
-        self.skip_while(|byte| {
-            byte != quote && byte != other_end && !matches!(byte, b'\\' | b'\n' | b'\r')
-        });
+        self.skip_until([quote, other_end, b'\\', b'\n', b'\r', 0]);
         let plain = &self.source[start..self.at];
         if let Some(end) = self.peek().filter(|&byte| byte == quote || byte == other_end) {
             self.at += 1;

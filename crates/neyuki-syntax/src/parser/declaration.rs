@@ -5,7 +5,7 @@ use std::slice;
 
 use neyuki_messages::syntax;
 
-use super::{Parser, unresolved};
+use super::{Parser, mention, unresolved};
 use crate::ast::*;
 use crate::{Span, Token, TokenKind as T};
 
@@ -81,7 +81,7 @@ impl<'a> Parser<'a, '_> {
     /// Parses the rest of `const a.b = v`, which is a plain assignment.
     fn field_declaration(&mut self, name: Name) -> StatementKind<'a> {
         let start = name.span.start;
-        let base = Expr { span: name.span, kind: ExprKind::Name(name) };
+        let base = mention(name.symbol, name.span);
         let suffixes = self.list(|parser| if parser.at(T::Dot) { parser.suffix() } else { None });
         let kind = ExprKind::Suffixed(self.arena.alloc(Suffixed { base, suffixes }));
         let targets = slice::from_ref(self.arena.alloc(Expr { kind, span: self.span_from(start) }));

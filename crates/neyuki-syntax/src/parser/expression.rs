@@ -4,8 +4,8 @@ use std::{mem, slice};
 
 use neyuki_messages::syntax;
 
-use super::Parser;
 use super::operator::{LOOSEST, Precedence, UNARY, binary_operator, unary_operator};
+use super::{Parser, mention};
 use crate::ast::*;
 use crate::{Span, TokenKind as T};
 
@@ -22,39 +22,78 @@ impl<'a> Parser<'a, '_> {
 
     /// Parses an expression whose operators all bind more tightly than `floor`.
     fn tighter_than(&mut self, floor: Precedence) -> Expr<'a> {
+        // Most expressions are one token, which is then written once, in the place where it stays.
+        let span = self.token.span;
+        if self.at(T::Name) {
+            let symbol = self.symbol();
+            if !self.token.kind.may_start_suffix() && self.precedence() <= floor {
+                return mention(symbol, span);
+            }
+            self.operation(floor, |parser| parser.with_any_suffixes(mention(symbol, span)))
+        } else if self.at(T::Number) {
+            self.advance();
+            if self.precedence() <= floor {
+                return Expr { kind: ExprKind::Number, span };
+            }
+            self.operation(floor, |_| Expr { kind: ExprKind::Number, span })
+        } else {
+            self.operation(floor, Self::operand)
+        }
+    }
+
+    /// Parses the `first` operand, and the operators after it that are tighter than `floor`.
+    #[inline(never)]
+    fn operation(
+        &mut self,
+        floor: Precedence,
+        first: impl FnOnce(&mut Self) -> Expr<'a>,
+    ) -> Expr<'a> {
         let outer_deepest = mem::replace(&mut self.deepest, self.context.depth);
-        let mut expression = self.operand();
-        while let Some((_, precedence)) = binary_operator(self.token.kind)
-            && precedence > floor
-        {
-            expression = self.chain(expression, precedence);
+        let mut expression = first(self);
+        while self.precedence() > floor {
+            expression = self.chain(expression, self.precedence());
         }
         self.deepest = self.deepest.max(outer_deepest);
         expression
     }
 
+    /// That of the binary operator at the cursor; the loosest if there is none.
+    #[inline]
+    fn precedence(&self) -> Precedence {
+        binary_operator(self.token.kind).map_or(LOOSEST, |(_, precedence)| precedence)
+    }
+
+    #[inline(never)]
     fn chain(&mut self, first: Expr<'a>, precedence: Precedence) -> Expr<'a> {
         let first_deepest = self.deepest + 1;
         self.context.depth += 1;
-        let links = self.list(|parser| {
-            let (operator, _) =
-                binary_operator(parser.token.kind).filter(|found| found.1 == precedence)?;
-            let operator_at = parser.advance().span.start;
-            parser.reach(first_deepest);
-            Some(Link { operator, operator_at, operand: parser.tighter_than(precedence) })
-        });
+        let link = self.link(first_deepest);
+        let links = self.list_while(
+            link,
+            |parser| parser.precedence() == precedence,
+            |parser| parser.link(first_deepest),
+        );
         self.context.depth -= 1;
         let span = self.span_from(first.span.start);
         Expr { kind: ExprKind::Binary(self.arena.alloc(Chain { first, links })), span }
     }
 
-    #[inline]
+    /// Parses the binary operator at the cursor, which pushes what precedes it down to `depth`.
+    #[inline(always)]
+    fn link(&mut self, depth: u32) -> Link<'a> {
+        let token = self.advance();
+        let (operator, precedence) = binary_operator(token.kind).expect("the caller has seen one");
+        self.reach(depth);
+        Link { operator, operator_at: token.span.start, operand: self.tighter_than(precedence) }
+    }
+
+    /// Any operand but a name or a numeral.
+    #[inline(always)]
     fn operand(&mut self) -> Expr<'a> {
         let token = self.token;
         let kind = match token.kind {
-            T::Name | T::OpenParen => return self.suffixed(),
-            T::Number => ExprKind::Number(self.text(token)),
-            T::String => ExprKind::String(self.lexer.string_value(self.arena.0)),
+            T::OpenParen => return self.suffixed(),
+            T::String => ExprKind::String(self.arena.alloc(self.lexer.string_value(self.arena.0))),
             T::Nil => ExprKind::Nil,
             T::True => ExprKind::Boolean(true),
             T::False => ExprKind::Boolean(false),
@@ -65,6 +104,7 @@ impl<'a> Parser<'a, '_> {
         Expr { kind, span: token.span }
     }
 
+    #[inline(never)]
     fn compound_operand(&mut self) -> Expr<'a> {
         let token = self.token;
         let kind = match (token.kind, unary_operator(token.kind)) {
@@ -73,17 +113,19 @@ impl<'a> Parser<'a, '_> {
                 let operand = self.nested(|parser| parser.tighter_than(UNARY));
                 ExprKind::Unary(operator, self.arena.alloc(operand))
             }
-            (T::OpenBrace, _) => ExprKind::Table(self.table()),
+            (T::OpenBrace, _) => ExprKind::Table(self.arena.alloc(self.table())),
             (T::Function, _) => {
                 self.advance();
                 ExprKind::Function(self.function(token, self.token.span, false))
             }
-            (T::Template | T::TemplateHead, _) => ExprKind::Interpolated(self.template()),
+            (T::Template | T::TemplateHead, _) => {
+                ExprKind::Interpolated(self.arena.alloc(self.template()))
+            }
             (T::Ellipsis, _) => {
                 self.fail(syntax::varargs_unavailable());
                 ExprKind::Error
             }
-            _ => return self.primary(),
+            _ => return self.parenthesized(),
         };
         Expr { kind, span: self.span_from(token.span.start) }
     }
@@ -94,7 +136,10 @@ impl<'a> Parser<'a, '_> {
             let text = self.lexer.string_value(self.arena.0);
             let token = self.advance();
             if !text.is_empty() {
-                parts.push(Expr { kind: ExprKind::String(text), span: token.span });
+                parts.push(Expr {
+                    kind: ExprKind::String(self.arena.alloc(text)),
+                    span: token.span,
+                });
             }
             if !matches!(token.kind, T::TemplateHead | T::TemplateMiddle) {
                 return self.arena.slice(parts.into_iter());
@@ -135,26 +180,35 @@ impl<'a> Parser<'a, '_> {
         self.arena.alloc(key)
     }
 
-    #[inline]
-    fn primary(&mut self) -> Expr<'a> {
+    fn parenthesized(&mut self) -> Expr<'a> {
         let start = self.token.span.start;
-        let kind = match self.token.kind {
-            T::Name => ExprKind::Name(self.name()),
-            T::OpenParen => {
-                let inner = self.bracketed(T::CloseParen, Self::expression);
-                ExprKind::Parenthesized(self.arena.alloc(inner))
-            }
-            _ => {
-                self.fail(syntax::unexpected_symbol());
-                ExprKind::Error
-            }
+        let kind = if self.at(T::OpenParen) {
+            let inner = self.bracketed(T::CloseParen, Self::expression);
+            ExprKind::Parenthesized(self.arena.alloc(inner))
+        } else {
+            self.fail(syntax::unexpected_symbol());
+            ExprKind::Error
         };
         Expr { kind, span: self.span_from(start) }
     }
 
+    #[inline(always)]
     pub(super) fn suffixed(&mut self) -> Expr<'a> {
-        let base = self.primary();
-        let suffixes = self.list(Self::suffix);
+        let span = self.token.span;
+        let base =
+            if self.at(T::Name) { mention(self.symbol(), span) } else { self.parenthesized() };
+        self.with_any_suffixes(base)
+    }
+
+    #[inline(always)]
+    fn with_any_suffixes(&mut self, base: Expr<'a>) -> Expr<'a> {
+        if self.token.kind.may_start_suffix() { self.with_suffixes(base) } else { base }
+    }
+
+    #[inline(never)]
+    fn with_suffixes(&mut self, base: Expr<'a>) -> Expr<'a> {
+        let suffixes =
+            self.list(|parser| parser.token.kind.may_start_suffix().then(|| parser.suffix())?);
         let Some(last) = suffixes.last() else { return base };
         let span = Span::new(base.span.start, last.span.end);
         Expr { kind: ExprKind::Suffixed(self.arena.alloc(Suffixed { base, suffixes })), span }
@@ -200,11 +254,16 @@ impl<'a> Parser<'a, '_> {
 
     fn arguments(&mut self) -> &'a [Expr<'a>] {
         if !self.at(T::OpenParen) {
-            return slice::from_ref(self.arena.alloc(self.operand()));
+            return self.literal_argument();
         }
         self.bracketed(T::CloseParen, |parser| {
             if parser.at(T::CloseParen) { &[] } else { parser.expressions() }
         })
+    }
+
+    #[inline(never)]
+    fn literal_argument(&mut self) -> &'a [Expr<'a>] {
+        slice::from_ref(self.arena.alloc(self.operand()))
     }
 
     /// Whether the `[` at the cursor opens a citation note such as `[cite: 3, 4]`.

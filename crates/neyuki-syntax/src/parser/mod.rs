@@ -30,6 +30,7 @@ pub(crate) struct Parsed<'a> {
     /// The names of all `global` declarations.
     pub(crate) globals: Vec<Symbol>,
     pub(crate) has_annotations: bool,
+    pub(crate) has_labels: bool,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -54,14 +55,15 @@ pub(crate) fn parse<'a>(
         names: Names::new(source.len()),
         globals: Vec::new(),
         has_annotations: false,
+        has_labels: false,
         calls_of_match: HashSet::default(),
         stacks: Stacks::default(),
         problems: Vec::new(),
         halted_at: None,
     };
     let block = parser.main_block();
-    let Parser { names, globals, has_annotations, problems, .. } = parser;
-    Parsed { block, names, globals, has_annotations, problems }
+    let Parser { names, globals, has_annotations, has_labels, problems, .. } = parser;
+    Parsed { block, names, globals, has_annotations, has_labels, problems }
 }
 
 struct Parser<'a, 'l> {
@@ -81,6 +83,7 @@ struct Parser<'a, 'l> {
     names: Names,
     globals: Vec<Symbol>,
     has_annotations: bool,
+    has_labels: bool,
     /// The offsets of each `match (` that proved to be no `match` statement.
     calls_of_match: HashSet<u32>,
     stacks: Stacks<'a>,
@@ -143,34 +146,47 @@ impl<'a> Parser<'a, '_> {
     #[inline]
     fn list<T: Listed<'a>>(&mut self, mut next: impl FnMut(&mut Self) -> Option<T>) -> &'a [T] {
         let Some(first) = next(self) else { return &[] };
-        self.list_from(first, next)
+        let Some(second) = next(self) else { return std::slice::from_ref(self.arena.alloc(first)) };
+        self.list_from_pair([first, second], next)
     }
 
-    #[inline]
-    fn list_from<T: Listed<'a>>(
+    #[inline(never)]
+    fn list_from_pair<T: Listed<'a>>(
         &mut self,
-        first: T,
+        pair: [T; 2],
         mut next: impl FnMut(&mut Self) -> Option<T>,
     ) -> &'a [T] {
-        let Some(second) = next(self) else { return std::slice::from_ref(self.arena.alloc(first)) };
-        let Some(third) = next(self) else { return self.arena.alloc([first, second]) };
+        let Some(third) = next(self) else { return self.arena.alloc(pair) };
         let stack = T::stack(&mut self.stacks);
         let start = stack.len();
-        stack.extend([first, second, third]);
+        stack.extend(pair);
+        stack.push(third);
         while let Some(node) = next(self) {
             T::stack(&mut self.stacks).push(node);
         }
         self.arena.slice(T::stack(&mut self.stacks).drain(start..))
     }
 
-    /// Collects `first` and each further `item` that a comma announces.
-    #[inline]
-    fn comma_list<T: Listed<'a>>(
+    /// Collects `first`, and another `item` for as long as `has_more` says. A lone node, which is
+    /// the usual case, goes straight to the arena.
+    #[inline(always)]
+    fn list_while<T: Listed<'a>>(
         &mut self,
         first: T,
+        mut has_more: impl FnMut(&mut Self) -> bool,
         mut item: impl FnMut(&mut Self) -> T,
     ) -> &'a [T] {
-        self.list_from(first, |parser| parser.eat(TokenKind::Comma).then(|| item(parser)))
+        if !has_more(self) {
+            return std::slice::from_ref(self.arena.alloc(first));
+        }
+        let second = item(self);
+        self.list_from_pair([first, second], |parser| has_more(parser).then(|| item(parser)))
+    }
+
+    /// Collects `first` and each further `item` that a comma announces.
+    #[inline]
+    fn comma_list<T: Listed<'a>>(&mut self, first: T, item: impl FnMut(&mut Self) -> T) -> &'a [T] {
+        self.list_while(first, |parser| parser.eat(TokenKind::Comma), item)
     }
 
     /// Collects items up to `closer`, with a separator between them and perhaps after the last.
@@ -318,23 +334,41 @@ impl<'a> Parser<'a, '_> {
         self.at(TokenKind::Name) || !self.is_lua && self.token.kind.is_word()
     }
 
+    #[inline]
     fn word_if(&mut self, is_acceptable: bool) -> Word {
         let span = self.token.span;
-        if !is_acceptable {
-            self.fail(syntax::expected(TokenKind::Name.label()));
-            return Word { symbol: self.names.intern(b""), span };
-        }
-        let symbol =
-            self.names.intern_prefix(&self.source[span.start as usize..], span.range().len());
+        Word { symbol: if is_acceptable { self.symbol() } else { self.missing_symbol() }, span }
+    }
+
+    #[cold]
+    fn missing_symbol(&mut self) -> Symbol {
+        self.fail(syntax::expected(TokenKind::Name.label()));
+        self.names.intern(b"")
+    }
+
+    /// Consumes the word at the cursor.
+    #[inline(never)]
+    fn symbol(&mut self) -> Symbol {
+        let span = self.token.span;
+        let symbol = self
+            .names
+            .intern_prefix(&self.source[span.start as usize..], (span.end - span.start) as usize);
         self.advance();
-        Word { symbol, span }
+        symbol
     }
 }
 
 #[inline]
 fn unresolved(Word { symbol, span }: Word) -> Name {
-    Name { symbol, span, binding: Binding::Global(GlobalKind::Unknown).into() }
+    Name { symbol, span, binding: UNRESOLVED.into() }
 }
+
+#[inline]
+fn mention<'a>(symbol: Symbol, span: Span) -> Expr<'a> {
+    Expr { kind: ExprKind::Name(Mention { symbol, binding: UNRESOLVED.into() }), span }
+}
+
+const UNRESOLVED: Binding = Binding::Global(GlobalKind::Unknown);
 
 /// The arena, behind calls that a debug build does not inline. Bumpalo's own are always inlined,
 /// which would add over a kilobyte to each frame of the recursion.

@@ -59,7 +59,7 @@ impl<'a> Parser<'a, '_> {
         if self.halted_at.is_some() {
             self.recover(start);
         }
-        Some(Statement { kind, span, first_forward: Cell::new(None) })
+        Some(Statement { kind, span })
     }
 
     fn statement(&mut self) -> StatementKind<'a> {
@@ -107,6 +107,7 @@ impl<'a> Parser<'a, '_> {
 
     fn label_statement(&mut self) -> StatementKind<'a> {
         let label = self.label();
+        self.has_labels = true;
         self.expect(T::DoubleColon);
         StatementKind::Label(label)
     }
@@ -121,8 +122,11 @@ impl<'a> Parser<'a, '_> {
     fn if_statement(&mut self) -> StatementKind<'a> {
         let opener = self.advance();
         let first = self.conditional(T::Then);
-        let branches = self
-            .list_from(first, |parser| parser.eat(T::ElseIf).then(|| parser.conditional(T::Then)));
+        let branches = self.list_while(
+            first,
+            |parser| parser.eat(T::ElseIf),
+            |parser| parser.conditional(T::Then),
+        );
         let otherwise = self.eat(T::Else).then(|| self.block());
         self.close(T::End, opener);
         StatementKind::If(self.arena.alloc(If { branches, otherwise }))
@@ -186,7 +190,7 @@ impl<'a> Parser<'a, '_> {
             self.eat(T::Semicolon);
             self.context.has_returned = true;
         }
-        StatementKind::Return(values)
+        StatementKind::Return(self.arena.alloc(values))
     }
 
     fn at_return_values(&self) -> bool {

@@ -32,6 +32,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn enter_labels(&mut self, block: &Block<'a>, has_condition: bool) -> usize {
         let labels = &mut self.labels;
         let mark = labels.entries.len();
+        if !self.has_labels {
+            return mark;
+        }
         let mut ends_block = !has_condition;
         for statement in block.statements.iter().rev() {
             let StatementKind::Label(label) = statement.kind else {

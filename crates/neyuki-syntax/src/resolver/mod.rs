@@ -7,6 +7,7 @@ mod jumps;
 mod scopes;
 mod walk;
 
+use foldhash::HashMap;
 use neyuki_messages::Message;
 
 use crate::ast::FunctionId;
@@ -56,6 +57,8 @@ pub(crate) fn resolve(
         environment,
         meanings: vec![Meaning::default(); parsed.names.count()],
         variables: Vec::new(),
+        first_forward: HashMap::default(),
+        has_labels: parsed.has_labels,
         unknown_globals: Vec::new(),
         scopes: Vec::new(),
         scope_count: 0,
@@ -74,8 +77,8 @@ pub(crate) fn resolve(
     }
     resolver.block(&parsed.block);
     resolver.report_dangling(parsed.block.span);
-    let Resolver { variables, unknown_globals, problems, .. } = resolver;
-    Resolved { variables: Variables(variables), unknown_globals, problems }
+    let Resolver { variables: all, first_forward, unknown_globals, problems, .. } = resolver;
+    Resolved { variables: Variables { all, first_forward }, unknown_globals, problems }
 }
 
 struct Resolver<'a> {
@@ -88,8 +91,10 @@ struct Resolver<'a> {
     /// What each symbol stands for at this point of the walk.
     meanings: Vec<Meaning>,
     variables: Vec<Variable>,
+    first_forward: HashMap<u32, VariableId>,
+    has_labels: bool,
     unknown_globals: Vec<Symbol>,
-    scopes: Vec<Scope<'a>>,
+    scopes: Vec<Scope>,
     scope_count: u32,
     /// The variables in scope, oldest first, but for those that a forward reference brought in.
     locals: Vec<VariableId>,

@@ -1,5 +1,7 @@
 //! Scopes, and the rules by which a name finds its variable.
 
+use std::cell::Cell;
+
 use neyuki_messages::syntax;
 
 use super::{NEYUKI_GLOBALS, Resolver};
@@ -18,15 +20,15 @@ pub(super) struct Meaning {
 }
 
 /// A block, or the parameters, loop variables or pattern names around one.
-pub(super) struct Scope<'a> {
+pub(super) struct Scope {
     number: u32,
     function: FunctionId,
     first_local: usize,
     first_upcoming: usize,
     /// The variables that forward references brought in, and the offset from which each is live.
     forward: Vec<(VariableId, u32)>,
-    /// The statement of this block that the walk is in.
-    pub(super) statement: Option<&'a Statement<'a>>,
+    /// The offset of the statement of this block that the walk is in.
+    pub(super) statement_at: u32,
 }
 
 /// A declaration that a Neyuki name may refer to before it is reached.
@@ -39,6 +41,7 @@ pub(super) struct Upcoming<'a> {
 }
 
 impl<'a> Resolver<'a> {
+    #[inline]
     pub(super) fn open_scope(&mut self) {
         self.scope_count += 1;
         self.scopes.push(Scope {
@@ -47,7 +50,7 @@ impl<'a> Resolver<'a> {
             first_local: self.locals.len(),
             first_upcoming: self.upcoming.len(),
             forward: Vec::new(),
-            statement: None,
+            statement_at: 0,
         });
     }
 
@@ -134,47 +137,60 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    #[inline]
-    pub(super) fn read(&mut self, name: &Name) {
-        if let Binding::Variable(id) = self.look_up(name) {
-            self.variables[id.index()].is_read = true;
+    /// Resolves a name that is read, and stores the outcome in its `binding`.
+    #[inline(always)]
+    pub(super) fn read(&mut self, symbol: Symbol, binding: &Cell<Binding>) {
+        if let Some(variable) = self.bind(symbol, binding) {
+            variable.is_read = true;
         }
     }
 
-    /// Resolves a target, whose statement Lua has read up to `offset` when it checks it.
-    pub(super) fn write(&mut self, name: &Name, offset: u32) {
-        let Binding::Variable(id) = self.look_up(name) else { return };
-        let variable = &mut self.variables[id.index()];
+    /// Resolves the target in `span`, whose statement Lua has read up to `offset` when it checks it.
+    pub(super) fn write(
+        &mut self,
+        symbol: Symbol,
+        binding: &Cell<Binding>,
+        span: Span,
+        offset: u32,
+    ) {
+        let Some(variable) = self.bind(symbol, binding) else { return };
         variable.is_assigned = true;
-        if self.dialect.is_lua() && variable.const_from.is_some() {
-            self.report(
-                syntax::assignment_to_const(self.names.text(name.symbol)),
-                name.span,
-                offset,
-            );
+        if variable.const_from.is_some() && self.dialect.is_lua() {
+            self.report(syntax::assignment_to_const(self.names.text(symbol)), span, offset);
         }
     }
 
-    #[inline]
-    fn look_up(&mut self, name: &Name) -> Binding {
-        let meaning = self.meanings[name.symbol.index()];
-        let binding = match (meaning.visible, self.environment) {
-            (Some(id), _) => Binding::Variable(id),
-            (None, Some(environment)) => {
-                let id =
-                    self.meanings[environment.index()].visible.unwrap_or(VariableId::ENVIRONMENT);
-                self.variables[id.index()].is_read = true;
-                Binding::Environment(id)
-            }
-            (None, None) if self.is_known_global(name.symbol) => Binding::Global(GlobalKind::Known),
-            (None, None) => self.look_ahead(name.symbol),
+    /// Fills in `binding`, and gives the variable unless the name is a global.
+    #[inline(always)]
+    fn bind(&mut self, symbol: Symbol, binding: &Cell<Binding>) -> Option<&mut Variable> {
+        let Some(id) = self.meanings[symbol.index()].visible else {
+            return self.bind_unseen(symbol, binding);
         };
-        if let Binding::Variable(id) | Binding::Environment(id) = binding {
-            let variable = &mut self.variables[id.index()];
-            variable.is_captured |= variable.function != self.function.id;
-        }
-        name.binding.set(binding);
-        binding
+        binding.set(Binding::Variable(id));
+        Some(self.use_variable(id))
+    }
+
+    /// As [`bind`](Self::bind), for a name that no variable in scope has.
+    #[inline(never)]
+    fn bind_unseen(&mut self, symbol: Symbol, binding: &Cell<Binding>) -> Option<&mut Variable> {
+        binding.set(if let Some(environment) = self.environment {
+            let id = self.meanings[environment.index()].visible.unwrap_or(VariableId::ENVIRONMENT);
+            self.use_variable(id).is_read = true;
+            Binding::Environment(id)
+        } else if self.is_known_global(symbol) {
+            Binding::Global(GlobalKind::Known)
+        } else {
+            self.look_ahead(symbol)
+        });
+        let Binding::Variable(id) = binding.get() else { return None };
+        Some(self.use_variable(id))
+    }
+
+    #[inline(always)]
+    fn use_variable(&mut self, id: VariableId) -> &mut Variable {
+        let variable = &mut self.variables[id.index()];
+        variable.is_captured |= variable.function != self.function.id;
+        variable
     }
 
     fn is_known_global(&mut self, symbol: Symbol) -> bool {
@@ -182,6 +198,7 @@ impl<'a> Resolver<'a> {
         *self.meanings[symbol.index()].is_known_global.get_or_insert_with(is_standard)
     }
 
+    #[inline(never)]
     fn look_ahead(&mut self, symbol: Symbol) -> Binding {
         let mut candidate = self.meanings[symbol.index()].upcoming;
         let mut global = GlobalKind::Unknown;
@@ -204,14 +221,13 @@ impl<'a> Resolver<'a> {
         let id = self.add_variable(name.symbol, name.span, kind, scope);
         self.variables[id.index()].is_forward = true;
         let scope = &mut self.scopes[scope];
-        let statement = scope.statement.expect("a name that precedes a statement stands in one");
         match scope.forward.last() {
-            Some(&(last, live_from)) if live_from == statement.span.start => {
+            Some(&(last, live_from)) if live_from == scope.statement_at => {
                 self.variables[last.index()].next_forward = Some(id);
             }
-            _ => statement.first_forward.set(Some(id)),
+            _ => drop(self.first_forward.insert(scope.statement_at, id)),
         }
-        scope.forward.push((id, statement.span.start));
+        scope.forward.push((id, scope.statement_at));
         id
     }
 
@@ -222,6 +238,7 @@ impl<'a> Resolver<'a> {
         self.upcoming.push(Upcoming { name, kind, scope: self.scopes.len() - 1, outer });
     }
 
+    #[inline]
     pub(super) fn forget_upcoming(&mut self, first: usize) {
         for upcoming in self.upcoming.drain(first..).rev() {
             self.meanings[upcoming.name.symbol.index()].upcoming = upcoming.outer;
@@ -230,6 +247,7 @@ impl<'a> Resolver<'a> {
 
     /// Announces the `function` statements that are the first of the block to declare their name.
     pub(super) fn announce_functions(&mut self, block: &Block<'a>) {
+        let first = self.upcoming.len();
         for statement in block.statements.iter().rev() {
             match statement.kind {
                 StatementKind::Function(FunctionStatement {
@@ -237,7 +255,7 @@ impl<'a> Resolver<'a> {
                 }) if !modifiers.is_global => {
                     self.announce(name, VariableKind::Function);
                 }
-                StatementKind::Local(declaration) => {
+                StatementKind::Local(declaration) if self.upcoming.len() > first => {
                     declaration.names.iter().for_each(|declared| self.withdraw(&declared.name));
                 }
                 _ => {}

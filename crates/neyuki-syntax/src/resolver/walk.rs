@@ -20,7 +20,7 @@ impl<'a> Resolver<'a> {
         }
         let scope = self.scopes.len() - 1;
         for statement in block.statements {
-            self.scopes[scope].statement = Some(statement);
+            self.scopes[scope].statement_at = statement.span.start;
             self.statement(statement);
         }
         self.expressions(condition);
@@ -61,7 +61,7 @@ impl<'a> Resolver<'a> {
                 self.declare(&enumeration.name, VariableKind::Enum);
             }
             StatementKind::Match(matching) => self.match_statement(matching),
-            StatementKind::Return(values) => self.expressions(values),
+            StatementKind::Return(values) => self.expressions(*values),
             StatementKind::Break => self.require_loop("break", statement.span),
             StatementKind::Continue => self.require_loop("continue", statement.span),
             StatementKind::Goto(label) => self.goto(label, statement.span),
@@ -86,7 +86,7 @@ impl<'a> Resolver<'a> {
     fn function_statement(&mut self, statement: &'a FunctionStatement<'a>) {
         let FunctionStatement { name, modifiers, path, function, .. } = statement;
         if !path.is_empty() {
-            self.read(name);
+            self.read(name.symbol, &name.binding);
         } else if modifiers.is_global {
             bind_global(name);
         } else if !self.dialect.is_lua() {
@@ -95,11 +95,12 @@ impl<'a> Resolver<'a> {
             self.declare(name, VariableKind::Function);
             statement.declares.set(true);
         } else {
-            self.write(name, function.span.end);
+            self.write(name.symbol, &name.binding, name.span, function.span.end);
         }
         self.function(function);
     }
 
+    #[inline(never)]
     fn function(&mut self, function: &'a Function<'a>) {
         let inner = FunctionState { id: function.id, in_loop: false };
         let outer = mem::replace(&mut self.function, inner);
@@ -115,15 +116,17 @@ impl<'a> Resolver<'a> {
 
     fn target(&mut self, target: &'a Expr<'a>) {
         match &target.kind {
-            ExprKind::Name(name) => self.write(name, name.span.end),
+            ExprKind::Name(name) => {
+                self.write(name.symbol, &name.binding, target.span, target.span.end)
+            }
             _ => self.expression(target),
         }
     }
 
     fn update(&mut self, update: &'a Update<'a>) {
         self.expression(&update.target);
-        if let ExprKind::Name(name) = &update.target.kind {
-            self.write(name, name.span.end);
+        if let ExprKind::Name(_) = update.target.kind {
+            self.target(&update.target);
         }
         if let Change::Apply(_, value) = &update.change {
             self.expression(value);
@@ -173,7 +176,7 @@ impl<'a> Resolver<'a> {
         match pattern {
             Pattern::Literal(value) => self.expression(value),
             Pattern::Bind(name) => bound.push(name),
-            Pattern::Member(name, _) => self.read(name),
+            Pattern::Member(name, _) => self.read(name.symbol, &name.binding),
             Pattern::Variant { fields, .. } => {
                 for field in *fields {
                     self.pattern(field, bound);
@@ -192,16 +195,20 @@ impl<'a> Resolver<'a> {
     #[inline(always)]
     fn expression(&mut self, expression: &'a Expr<'a>) {
         match &expression.kind {
-            ExprKind::Name(name) => self.read(name),
-            ExprKind::Nil | ExprKind::Boolean(_) | ExprKind::Number(_) | ExprKind::String(_) => {}
+            ExprKind::Name(name) => self.read(name.symbol, &name.binding),
+            ExprKind::Nil | ExprKind::Boolean(_) | ExprKind::Number | ExprKind::String(_) => {}
             _ => self.compound_expression(expression),
         }
     }
 
+    #[inline(never)]
     fn compound_expression(&mut self, expression: &'a Expr<'a>) {
         match &expression.kind {
             ExprKind::Function(function) => self.function(function),
-            _ => expression.for_each_operand(|operand| self.expression(operand)),
+            _ => expression.for_each_operand(
+                #[inline(always)]
+                |operand| self.expression(operand),
+            ),
         }
     }
 }

@@ -41,7 +41,7 @@ impl<'a> Visitor<'a> for Lister<'a> {
     }
 
     fn expression(&mut self, expression: &'a Expr<'a>) {
-        if let ExprKind::Name(name) = &expression.kind {
+        if let Some(name) = &expression.name() {
             self.note("", name);
         }
         expression.walk(self);

@@ -1,6 +1,6 @@
 use neyuki_syntax::Dialect::{self, Lua, Neyuki};
 use neyuki_syntax::ast::{Expr, ExprKind, StatementKind};
-use neyuki_syntax::{Arena, LineIndex, Position, parse, tokens};
+use neyuki_syntax::{Arena, LineIndex, parse, tokens};
 
 #[track_caller]
 fn check(dialect: Dialect, input: &str, expect: &str) {
@@ -15,7 +15,7 @@ fn check_string(dialect: Dialect, literal: &[u8], expect: &[u8]) {
     assert_eq!(chunk.errors, []);
     match chunk.block.statements[0].kind {
         StatementKind::Return([Expr { kind: ExprKind::String(value), .. }]) => {
-            assert_eq!(*value, expect)
+            assert_eq!(**value, expect)
         }
         ref other => panic!("not a string: {other:?}"),
     }
@@ -80,7 +80,34 @@ fn each_line_break_reads_as_one_line_feed() {
     let lines = LineIndex::new(b"a\r\nb\rc\n\nde");
     assert_eq!([0, 3, 5, 7].map(|offset| lines.line(offset)), [1, 2, 3, 4]);
     for hint in 0..7 {
-        assert_eq!(lines.position_near(5, hint), Position { line: 3, column: 1 });
-        assert_eq!(lines.position_near(9, hint), Position { line: 5, column: 2 });
+        assert_eq!(lines.line_near(5, hint).0, 3);
+        assert_eq!(lines.line_near(9, hint), (5, 8..u32::MAX));
+    }
+}
+
+#[test]
+fn lines_are_found_from_any_hint() {
+    let source: String = (0..100).map(|length| "x".repeat(length) + "\r\n").collect();
+    let lines = LineIndex::new(source.as_bytes());
+    for (offset, hint) in (0..source.len()).zip((0..130).cycle()) {
+        let (line, extent) = lines.line_near(offset as u32, hint);
+        assert_eq!(line as usize, 1 + source[..offset].matches('\n').count());
+        assert_eq!(extent.len(), line as usize + 1);
+        assert!(extent.contains(&(offset as u32)));
+    }
+}
+
+#[test]
+fn words_spaces_and_strings_may_have_any_length() {
+    for length in 1..70 {
+        let (word, space) = ("w".repeat(length), " ".repeat(length));
+        let source = format!("{word}{space}={space}{word}w{space}{word} = {word}w");
+        let arena = Arena::new();
+        let chunk = parse(&arena, source.as_bytes(), Neyuki);
+        assert_eq!((chunk.errors.len(), chunk.block.statements.len()), (0, 2));
+        assert_eq!(chunk.names.count(), 2);
+        for text in [format!("{word}\0{word}"), word] {
+            check_string(Lua, format!("'{text}'").as_bytes(), text.as_bytes());
+        }
     }
 }
