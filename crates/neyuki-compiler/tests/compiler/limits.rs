@@ -15,6 +15,8 @@ fn refusal(source: &str) -> String {
 
 #[test]
 fn the_deepest_nesting_that_parses_compiles() {
+    const LONG_LISTS: &str = "a or a or a or a and a and a and function() a() a() a() \
+        match a case 1: case 2: case 3: case 4 if ";
     let shapes = [
         ("x = ", "function() return ", " end"),
         ("x = ", "{ a, k = ", " }"),
@@ -25,6 +27,8 @@ fn the_deepest_nesting_that_parses_compiles() {
         ("x = ", "`{", "}`"),
         ("x = ", "a ^ function() a, b = 1, a ^ ", " end"),
         ("x = ", "a .. function() for k in a, a ^ ", " do end end"),
+        ("x = ", "a or a or a or a and a and a and a.b.c:d { 1, 2, 3, ", " }"),
+        ("x = ", LONG_LISTS, " : end end"),
         ("", "if a then ", " end"),
         ("", "for k in t do ", " end"),
         ("", "repeat ", " until a"),

@@ -208,7 +208,9 @@ impl<'a> Parser<'a, '_> {
     #[inline(never)]
     fn with_suffixes(&mut self, base: Expr<'a>) -> Expr<'a> {
         let suffixes =
-            self.list(|parser| parser.token.kind.may_start_suffix().then(|| parser.suffix())?);
+            self.list(
+                |parser| if parser.token.kind.may_start_suffix() { parser.suffix() } else { None },
+            );
         let Some(last) = suffixes.last() else { return base };
         let span = Span::new(base.span.start, last.span.end);
         Expr { kind: ExprKind::Suffixed(self.arena.alloc(Suffixed { base, suffixes })), span }

@@ -18,7 +18,7 @@ impl<'a> Parser<'a, '_> {
             }
             _ => return None,
         };
-        let arms = self.list(|parser| parser.at_arm().then(|| parser.arm()));
+        let arms = self.list(|parser| if parser.at_arm() { Some(parser.arm()) } else { None });
         self.close(T::End, opener);
         Some(StatementKind::Match(self.arena.alloc(Match { subject, arms })))
     }
@@ -58,7 +58,7 @@ impl<'a> Parser<'a, '_> {
         let is_case = self.is_contextual(keyword, "case");
         self.context.in_case_header = true;
         let pattern = is_case.then(|| self.pattern());
-        let guard = (is_case && self.eat(T::If)).then(|| self.expression());
+        let guard = if is_case && self.eat(T::If) { Some(self.expression()) } else { None };
         self.context.in_case_header = false;
         self.expect(T::Colon);
         let header = self.span_from(keyword.span.start);

@@ -157,13 +157,25 @@ impl<'a> Parser<'a, '_> {
         mut next: impl FnMut(&mut Self) -> Option<T>,
     ) -> &'a [T] {
         let Some(third) = next(self) else { return self.arena.alloc(pair) };
+        let start = self.stack_up(pair, third);
+        while let Some(node) = next(self) {
+            T::stack(&mut self.stacks).push(node);
+        }
+        self.unstack(start)
+    }
+
+    /// Starts a long list, and tells where. This and `unstack` are kept out of the recursion's frames.
+    #[inline]
+    fn stack_up<T: Listed<'a>>(&mut self, pair: [T; 2], third: T) -> usize {
         let stack = T::stack(&mut self.stacks);
         let start = stack.len();
         stack.extend(pair);
         stack.push(third);
-        while let Some(node) = next(self) {
-            T::stack(&mut self.stacks).push(node);
-        }
+        start
+    }
+
+    #[inline]
+    fn unstack<T: Listed<'a>>(&mut self, start: usize) -> &'a [T] {
         self.arena.slice(T::stack(&mut self.stacks).drain(start..))
     }
 
@@ -180,7 +192,9 @@ impl<'a> Parser<'a, '_> {
             return std::slice::from_ref(self.arena.alloc(first));
         }
         let second = item(self);
-        self.list_from_pair([first, second], |parser| has_more(parser).then(|| item(parser)))
+        self.list_from_pair([first, second], |parser| {
+            if has_more(parser) { Some(item(parser)) } else { None }
+        })
     }
 
     /// Collects `first` and each further `item` that a comma announces.
@@ -199,11 +213,12 @@ impl<'a> Parser<'a, '_> {
     ) -> &'a [T] {
         let mut has_more = true;
         self.list(|parser| {
-            (has_more && !parser.at(closer)).then(|| {
-                let node = item(parser);
-                has_more = separators.iter().any(|&separator| parser.eat(separator));
-                node
-            })
+            if !has_more || parser.at(closer) {
+                return None;
+            }
+            let node = item(parser);
+            has_more = separators.iter().any(|&separator| parser.eat(separator));
+            Some(node)
         })
     }
 
