@@ -132,6 +132,32 @@ impl Collector {
 
     #[inline(never)]
     fn allocate_large(&self, size: usize) -> Option<NonNull<u8>> {
+        self.obtain_large(size, size, |large| large.allocate(size))
+    }
+
+    /// Gives a large blob of `old_size` bytes a larger `size`, if possible without a copy. It keeps
+    /// its content and its age, so it needs no barrier. On failure it stays as it is.
+    ///
+    /// # Safety
+    /// `blob` was allocated here with `old_size` bytes, which is above [`MAX_SMALL_SIZE`]. Its old
+    /// address is not used after a success.
+    pub unsafe fn grow_blob(
+        &self,
+        blob: NonNull<u8>,
+        old_size: usize,
+        size: usize,
+    ) -> Option<NonNull<u8>> {
+        // SAFETY: a blob of that size is a large cell.
+        self.obtain_large(size, size - old_size, |large| unsafe { large.grow(blob, size) })
+    }
+
+    /// Has `obtain` get a large cell of `size` bytes, of which `added` are new.
+    fn obtain_large(
+        &self,
+        size: usize,
+        added: usize,
+        obtain: impl FnOnce(&mut LargeCells) -> Option<NonNull<u8>>,
+    ) -> Option<NonNull<u8>> {
         if !self.has_room_for(size) {
             return None;
         }
@@ -139,9 +165,9 @@ impl Collector {
             let (mut large, chunks) =
                 (self.large.borrow_mut(), &mut self.space.borrow_mut().chunks);
             chunks.keep_reserve(large.bytes);
-            large.allocate(size).ok_or_else(|| chunks.ease_reserve()).ok()?
+            obtain(&mut large).ok_or_else(|| chunks.ease_reserve()).ok()?
         };
-        self.add_debt(size);
+        self.add_debt(added);
         Some(cell)
     }
 

@@ -19,10 +19,24 @@ impl LargeCells {
         let index = u32::try_from(self.cells.len()).ok()?;
         self.cells.try_reserve(1).ok()?;
         let cell = LargeCell::allocate(Prefix { size, index, colour: YOUNG })?;
-        let content = cell.0.map_addr(|start| start.saturating_add(size_of::<Prefix>())).cast();
+        let content = cell.content();
         self.cells.push(Some(cell));
         self.bytes += size;
         Some(content)
+    }
+
+    /// Gives `cell` a larger `size`, and perhaps another address. On failure it stays as it is.
+    ///
+    /// # Safety
+    /// `cell` is one of these cells, and its old address is not used after a success.
+    pub unsafe fn grow(&mut self, cell: NonNull<u8>, size: usize) -> Option<NonNull<u8>> {
+        // SAFETY: the caller vouches for the cell, which follows its prefix.
+        let index = unsafe { cell.cast::<Prefix>().sub(1).as_ref().index };
+        let cell = self.cells[index as usize].as_mut()?;
+        let old_size = cell.prefix().size;
+        cell.resize(size)?;
+        self.bytes += size - old_size;
+        Some(cell.content())
     }
 
     /// # Safety
@@ -81,6 +95,19 @@ impl LargeCell {
         Some(Self(memory))
     }
 
+    fn resize(&mut self, size: usize) -> Option<()> {
+        let (old, new) = (layout(self.prefix().size)?, layout(size)?);
+        // SAFETY: the cell has the layout of the size that it records, and the new one is valid.
+        let memory = unsafe { alloc::realloc(self.0.as_ptr().cast(), old, new.size()) };
+        self.0 = NonNull::new(memory)?.cast();
+        self.prefix().size = size;
+        Some(())
+    }
+
+    fn content(&self) -> NonNull<u8> {
+        self.0.map_addr(|start| start.saturating_add(size_of::<Prefix>())).cast()
+    }
+
     fn prefix(&mut self) -> &mut Prefix {
         // SAFETY: `allocate` wrote it, and only this module touches a prefix.
         unsafe { self.0.as_mut() }
@@ -90,7 +117,7 @@ impl LargeCell {
 impl Drop for LargeCell {
     fn drop(&mut self) {
         let layout = layout(self.prefix().size).expect("it was valid at the allocation");
-        // SAFETY: only `allocate` makes a cell, and with the layout of the size that it recorded.
+        // SAFETY: a cell has the layout of the size that it records.
         unsafe { alloc::dealloc(self.0.as_ptr().cast(), layout) };
     }
 }

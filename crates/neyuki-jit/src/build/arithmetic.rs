@@ -1,6 +1,7 @@
 //! Operators. Integers are computed in 64 bits, with bounds that show most checks to be needless.
 
 use cranelift_codegen::ir::condcodes::FloatCC;
+use cranelift_codegen::ir::types::F64;
 use neyuki_compiler::bytecode::{BinaryOp, Op, Reg, Src, UnaryOp};
 use neyuki_vm::Metamethod;
 use neyuki_vm::tier::Kinds;
@@ -15,6 +16,8 @@ impl<'gc> Builder<'_, 'gc> {
     /// What the two operands of the current instruction are taken to be.
     pub(super) fn kinds(&self, operands: [Val<'gc>; 2]) -> [Kinds; 2] {
         let (seen, is_doubted) = (self.feedback().operands, self.failures() > 0);
+        // Where one float has turned out to be an integer, the others would do so one by one.
+        let is_mixed = self.frame.script.failures(0, Trust::Unmixed) > 0;
         [0, 1].map(|side| match self.type_of(operands[side]) {
             kind if kind.is_known() => Kinds {
                 integer: kind.is_integer(),
@@ -22,7 +25,7 @@ impl<'gc> Builder<'_, 'gc> {
                 other: !kind.is_number(),
             },
             _ => Kinds {
-                integer: seen[side].integer || is_doubted,
+                integer: seen[side].integer || is_doubted || is_mixed && seen[side].float,
                 float: seen[side].float || is_doubted,
                 ..seen[side]
             },
@@ -60,8 +63,7 @@ impl<'gc> Builder<'_, 'gc> {
         let is_numeric = operands.iter().all(|it| self.type_of(*it).is_number());
         let has_objects = !is_numeric && !self.feedback().cases.is_empty();
         if has_objects || operands.iter().any(|it| self.type_of(*it) == Type::Table) {
-            let metamethod = Metamethod::of_operator(operator).filter(|_| failures == 0);
-            return self.overloaded(op, metamethod, dst, operands, kinds);
+            return self.overloaded(op, Metamethod::of_operator(operator), dst, operands, kinds);
         } else if failures > ROUTINE_FAILURES {
             return self.interpret(op);
         }
@@ -73,6 +75,9 @@ impl<'gc> Builder<'_, 'gc> {
         let result = result.unwrap_or_else(|| {
             let [lhs, rhs] = operands.map(|operand| self.boxed(operand));
             let arguments = [lhs, rhs, self.word(operator as u64), self.dialect()];
+            if !self.is_lua() {
+                self.allow_safepoint();
+            }
             Val::Boxed(self.attempt(routine!(binary), &arguments))
         });
         self.set(self.slot(dst), result);
@@ -106,37 +111,59 @@ impl<'gc> Builder<'_, 'gc> {
         }
         let gives_float =
             is_float || operator == BinaryOp::Div || operator == BinaryOp::Pow && self.is_lua();
-        let floats = |this: &mut Self| {
-            let (a, b) =
-                (this.as_float(operands[0], kinds[0])?, this.as_float(operands[1], kinds[1])?);
-            Ok(Val::Float(this.on_floats(operator, a, b, operands[1])))
-        };
         if gives_float {
-            return floats(self).map(Some);
+            return Ok(Some(Val::Float(self.as_floats(operator, operands, kinds)?)));
         } else if !matches!(operator, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) {
             return Ok(None);
         }
+        self.on_mixed(operator, operands, kinds).map(Some)
+    }
+
+    /// `+`, `-` or `*` of operands that may both be integers, and may not. The result is known as a
+    /// float too, so that a chain of such operators stays in the floating-point registers.
+    fn on_mixed(
+        &mut self,
+        operator: BinaryOp,
+        operands: [Val<'gc>; 2],
+        kinds: [Kinds; 2],
+    ) -> Reached<Val<'gc>> {
         self.expect_narrow(operands)?;
         let [lhs, rhs] = operands.map(|operand| self.boxed(operand));
+        [lhs, rhs].into_iter().for_each(|operand| self.promise_present(operand));
         let both = self.ir.ins().band(lhs, rhs);
-        let (are_integers, (meeting, result)) =
-            (self.is_type(both, Type::Small), self.meeting(I64));
-        self.fork(are_integers, |this| {
-            let [a, b] = [lhs, rhs]
-                .map(|boxed| Integer::small(this.offset(boxed, layout::INTEGER_BIAS as i64)));
-            let exact =
-                this.on_integers(operator, a, b).expect("these operators have an integer form");
-            let boxed = this.boxed(Val::Int(exact));
-            this.jump(meeting, &[boxed]);
-            Ok(Ended)
-        });
-        // What the guards of this path show does not hold on the other.
-        let types = self.state.types.clone();
-        let float = floats(self)?;
-        let boxed = self.boxed(float);
-        self.meet(meeting, &[boxed]);
-        self.state.types = types;
-        Ok(Some(self.typed(result, Type::Present)))
+        let (are_integers, (meeting, result), on_integers) =
+            (self.is_type(both, Type::Small), self.meeting(I64), self.block());
+        let nearest = self.ir.func.dfg.append_block_param(meeting, F64);
+        self.divert(are_integers, true, on_integers, &[]);
+
+        // What the guards of one path show does not hold on the other.
+        let before = self.state.clone();
+        if let Ok(float) = self.as_floats(operator, operands, kinds) {
+            let boxed = self.bits_from_float(float);
+            self.jump(meeting, &[boxed, float]);
+        }
+        self.state = before.clone();
+        self.switch_to(on_integers);
+        let [a, b] =
+            [lhs, rhs].map(|boxed| Integer::small(self.offset(boxed, layout::INTEGER_BIAS as i64)));
+        let exact = self.exact(operator, a, b);
+        let exact = self.small(Val::Int(exact))?;
+        let exact = [self.boxed(Val::Int(exact)), self.ir.ins().fcvt_from_sint(F64, exact.value)];
+        self.state = before;
+        self.meet(meeting, &exact);
+        let result = self.typed(result, Type::Present);
+        self.note(result, Part::Float, Val::Boxed(nearest));
+        Ok(result)
+    }
+
+    fn as_floats(
+        &mut self,
+        operator: BinaryOp,
+        [lhs, rhs]: [Val<'gc>; 2],
+        kinds: [Kinds; 2],
+    ) -> Reached<ir::Value> {
+        let (a, b) = (self.as_float(lhs, kinds[0])?, self.as_float(rhs, kinds[1])?);
+        Ok(self.on_floats(operator, a, b, rhs))
     }
 
     fn on_floats(
@@ -179,7 +206,11 @@ impl<'gc> Builder<'_, 'gc> {
         self.ir.ins().fsub(a, covered)
     }
 
-    fn call_on_floats(&mut self, routine: u64, operands: [ir::Value; 2]) -> ir::Value {
+    pub(super) fn call_on_floats<const N: usize>(
+        &mut self,
+        routine: u64,
+        operands: [ir::Value; N],
+    ) -> ir::Value {
         let arguments = operands.map(|float| self.bits_from_float(float));
         let bits = self.call_routine(routine, &arguments);
         self.float_from_bits(bits)
@@ -313,8 +344,7 @@ impl<'gc> Builder<'_, 'gc> {
         let [kinds, _] = self.kinds([operand; 2]);
         let result = match (operator, kinds) {
             (UnaryOp::Neg, Kinds { other: true, .. }) => {
-                let metamethod = (self.failures() == 0).then_some(Metamethod::Neg);
-                return self.overloaded(op, metamethod, dst, [operand; 2], [kinds; 2]);
+                return self.overloaded(op, Some(Metamethod::Neg), dst, [operand; 2], [kinds; 2]);
             }
             _ if self.failures() > 1 => return self.interpret(op),
             (UnaryOp::Neg, Kinds { integer: false, .. }) => {

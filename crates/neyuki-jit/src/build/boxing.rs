@@ -240,7 +240,7 @@ impl<'gc> Builder<'_, 'gc> {
             Val::Const(constant) => self.ir.ins().f64const(f64::from_bits(constant.to_bits())),
             _ => {
                 let boxed = self.boxed(value);
-                self.part(value, Part::Float, |this| this.float_from_bits(boxed))
+                self.part(value, Part::Float, |this| this.unbox_float(boxed))
             }
         })
     }
@@ -258,19 +258,25 @@ impl<'gc> Builder<'_, 'gc> {
                 }))
             }
             (Val::Boxed(boxed), known) if !known.is_known() => {
-                let (meeting, number) = self.meeting(F64);
-                let (is_float, float) =
-                    (self.is_type(boxed, Type::Float), self.float_from_bits(boxed));
-                self.divert(is_float, true, meeting, &[float]);
-                let (is_small, integer) =
-                    (self.is_type(boxed, Type::Small), self.offset(boxed, SMALL_LIMIT));
-                self.check(is_small, "a value was no number");
-                let converted = self.ir.ins().fcvt_from_sint(F64, integer);
-                self.meet(meeting, &[converted]);
-                Ok(number)
+                Ok(self.part(value, Part::Float, |this| this.either_number(boxed)))
             }
             _ => self.float(value),
         }
+    }
+
+    fn either_number(&mut self, boxed: ir::Value) -> ir::Value {
+        self.promise_present(boxed);
+        let (meeting, number) = self.meeting(F64);
+        self.guarding(|this| {
+            let (is_float, float) = (this.is_type(boxed, Type::Float), this.float_from_bits(boxed));
+            this.divert(is_float, true, meeting, &[float]);
+            let is_small = this.is_type(boxed, Type::Small);
+            this.check(is_small, "a value was no number");
+            let integer = this.offset(boxed, SMALL_LIMIT);
+            let converted = this.ir.ins().fcvt_from_sint(F64, integer);
+            this.meet(meeting, &[converted]);
+        });
+        number
     }
 
     /// Whether `value` is neither nil nor false, as a constant if that is known.

@@ -16,6 +16,7 @@ macro_rules! routine {
 }
 pub(super) use routine;
 
+const RECENT_INSTRUCTIONS: usize = 120;
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
 /// A function from `parameters` words to one word.
@@ -67,6 +68,7 @@ impl Builder<'_, '_> {
         self.ir.ins().jump(block, &arguments);
     }
 
+    /// Cranelift lays `no` out first, unless that is cold or `yes` leads there.
     pub(super) fn branch(&mut self, condition: ir::Value, yes: Block, no: Block) {
         [yes, no].into_iter().for_each(|block| self.facts.note_edge(block));
         self.ir.ins().brif(condition, yes, &[], no, &[]);
@@ -86,10 +88,12 @@ impl Builder<'_, '_> {
             self.ir.func.layout.set_cold(next);
         }
         self.facts.note_edge(block);
-        match when {
-            true => self.ir.ins().brif(condition, block, &arguments, next, &[]),
-            false => self.ir.ins().brif(condition, next, &[], block, &arguments),
-        };
+        if !when && self.ir.func.layout.is_cold(block) {
+            self.ir.ins().brif(condition, next, &[], block, &arguments);
+        } else {
+            let condition = if when { condition } else { self.negate(condition) };
+            self.ir.ins().brif(condition, block, &arguments, next, &[]);
+        }
         self.switch_to(next);
     }
 
@@ -120,7 +124,7 @@ impl Builder<'_, '_> {
         self.ir.ins().iconst(I64, bits as i64)
     }
 
-    fn definition(&self, value: ir::Value) -> Option<InstructionData> {
+    pub(super) fn definition(&self, value: ir::Value) -> Option<InstructionData> {
         self.ir.func.dfg.value_def(value).inst().map(|inst| self.ir.func.dfg.insts[inst])
     }
 
@@ -235,8 +239,12 @@ impl Builder<'_, '_> {
             Some(InstructionData::IntCompare { cond, args, .. }) => {
                 self.ir.ins().icmp(cond.complement(), args[0], args[1])
             }
+            Some(InstructionData::FloatCompare { cond, args, .. }) => {
+                self.ir.ins().fcmp(cond.complement(), args[0], args[1])
+            }
             _ => {
-                let zero = self.ir.ins().iconst(ir::types::I8, 0);
+                let kind = self.ir.func.dfg.value_type(condition);
+                let zero = self.ir.ins().iconst(kind, 0);
                 self.ir.ins().icmp(IntCC::Equal, condition, zero)
             }
         }
@@ -244,6 +252,20 @@ impl Builder<'_, '_> {
 
     pub(super) fn float_from_bits(&mut self, bits: ir::Value) -> ir::Value {
         self.reinterpret(bits, F64)
+    }
+
+    /// As [`float_from_bits`](Self::float_from_bits), but bits that have just been loaded are loaded
+    /// again beside that, which is quicker than to move them between the kinds of registers.
+    pub(super) fn unbox_float(&mut self, bits: ir::Value) -> ir::Value {
+        let recent = self.ir.func.dfg.num_insts().saturating_sub(RECENT_INSTRUCTIONS);
+        let load =
+            self.ir.func.dfg.value_def(bits).inst().filter(|it| it.as_u32() as usize > recent);
+        match load.zip(self.definition(bits)) {
+            Some((load, InstructionData::Load { opcode: Opcode::Load, arg, offset, .. })) => {
+                FuncCursor::new(self.ir.func).after_inst(load).ins().load(F64, TRUSTED, arg, offset)
+            }
+            _ => self.float_from_bits(bits),
+        }
     }
 
     pub(super) fn bits_from_float(&mut self, float: ir::Value) -> ir::Value {

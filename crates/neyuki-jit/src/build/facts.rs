@@ -20,6 +20,10 @@ pub(super) enum Part<'gc> {
     Address,
     Integer,
     Float,
+    /// Of a number: what the routine at this address makes of it.
+    Image(u64),
+    /// Of a capacity: that it is above a loop's first index, so shifted. The content is that sum.
+    Covers(strips::Shift),
     /// Of a string.
     Bytes,
     Length,
@@ -57,6 +61,8 @@ pub(super) enum Change<'gc> {
     NewField(Str<'gc>),
     /// An item that stays present.
     Item,
+    /// The same, where the old item was no table.
+    Scalar,
     /// Any key that is a number.
     Number,
     AnyKey,
@@ -83,7 +89,8 @@ impl PartialEq for Fact<'_> {
 
 impl<'gc> Fact<'gc> {
     /// Whether it still holds after `change` to `object`, which may be any table's metatable.
-    fn survives(&self, (object, change): (Val<'gc>, Change<'gc>)) -> bool {
+    /// It `is_row` if it says that an item is a table.
+    fn survives(&self, (object, change): (Val<'gc>, Change<'gc>), is_row: bool) -> bool {
         let is_other = self.owner.is_constant() && object.is_constant() && self.owner != object;
         let is_stale = match (change, self.part) {
             (Change::Metatable, Part::Metatable | Part::Parent | Part::Lack(_)) => true,
@@ -98,11 +105,27 @@ impl<'gc> Fact<'gc> {
             }
             (Change::Number | Change::AnyKey, Part::Items | Part::Capacity | Part::Border) => true,
             (Change::Item | Change::Number | Change::AnyKey, Part::Item(..)) => true,
+            (Change::Scalar, Part::Item(..)) => !is_row,
             (Change::Content, Part::Content) | (Change::Flags, Part::ClearFlags) => true,
             _ => false,
         };
         !is_stale
     }
+}
+
+/// The capacities that `facts` say arrays still have and that cover an index, with its shift and value.
+pub(super) fn lasting_bounds<'gc>(
+    facts: &[Fact<'gc>],
+) -> Vec<(ir::Value, strips::Shift, ir::Value)> {
+    let lasts =
+        |capacity| facts.iter().any(|it| it.part == Part::Capacity && it.content == capacity);
+    let bound = |fact: &Fact| match (fact.owner, fact.part, fact.content) {
+        (Val::Boxed(capacity), Part::Covers(shift), Val::Boxed(index)) => {
+            Some((capacity, shift, index))
+        }
+        _ => None,
+    };
+    facts.iter().filter(|fact| lasts(fact.owner)).filter_map(bound).collect()
 }
 
 impl<'gc> Ledger<'gc> {
@@ -119,11 +142,6 @@ impl<'gc> Ledger<'gc> {
 
     pub fn mark(&self) -> Mark {
         Mark(self.changes.len())
-    }
-
-    /// Keeps the facts that would survive all the changes made `since`, were they made again.
-    pub fn keep_unchanged(&self, since: Mark, facts: &mut Vec<Fact<'gc>>) {
-        facts.retain(|fact| self.changes[since.0..].iter().all(|it| fact.survives(*it)));
     }
 }
 
@@ -161,9 +179,26 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// Notes a side effect on `object`, and on whatever else that may be.
     pub(super) fn change(&mut self, object: Val<'gc>, change: Change<'gc>) {
-        let change = (self.state.resolve(object), change);
-        self.state.facts.retain(|fact| fact.survives(change));
-        self.facts.changes.push(change);
+        let mark = self.facts.mark();
+        self.facts.changes.push((self.state.resolve(object), change));
+        self.state.facts = self.unchanged_facts(mark);
         self.state.checkpoint = None;
+    }
+
+    /// The facts that would survive all the changes made `since`, were they made again.
+    pub(super) fn unchanged_facts(&self, since: Mark) -> Vec<Fact<'gc>> {
+        let survives = |fact: &Fact<'gc>| {
+            self.facts.changes[since.0..].iter().all(|it| fact.survives(*it, self.is_row(fact)))
+        };
+        self.state.facts.iter().copied().filter(survives).collect()
+    }
+
+    /// Whether any item is known that is a table.
+    pub(super) fn knows_rows(&self) -> bool {
+        self.state.facts.iter().any(|fact| self.is_row(fact))
+    }
+
+    fn is_row(&self, fact: &Fact<'gc>) -> bool {
+        matches!(fact.part, Part::Item(..)) && self.type_of(fact.content) == Type::Table
     }
 }

@@ -76,7 +76,7 @@ impl<'gc> Builder<'_, 'gc> {
         });
         self.checkpoints[checkpoint].exit = Some(exit);
         let blame = match self.trust {
-            Trust::Closure | Trust::Start => (self.frame.script, 0, self.trust),
+            Trust::Closure | Trust::Shared | Trust::Start => (self.frame.script, 0, self.trust),
             trust => (self.frame.script, self.frame.index, trust),
         };
         let guard = self.draft.add_guard(Guard {
@@ -98,25 +98,60 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     fn leave_when(&mut self, condition: ir::Value, when: bool, reason: &'static str) {
+        self.guarding(|this| {
+            let exit = this.exit_block(reason);
+            this.divert(condition, when, exit, &[]);
+        });
+    }
+
+    /// Runs `guard`, whose code has no effect, and either leaves or goes on at one place.
+    pub(super) fn guarding(&mut self, guard: impl FnOnce(&mut Self)) {
         if self.unproven.end != Some((self.current_block(), self.state.checkpoint)) {
             self.unproven.guards.clear();
         }
-        let exit = self.exit_block(reason);
-        self.divert(condition, when, exit, &[]);
+        let earlier = std::mem::take(&mut self.unproven.guards);
+        guard(self);
+        self.unproven.guards = earlier;
         self.unproven.end = Some((self.current_block(), self.state.checkpoint));
     }
 
     /// Leaves unless `boxed` is of type `kind`, which is what `holds` says.
     pub(super) fn check_type(&mut self, holds: ir::Value, boxed: ir::Value, kind: Type) {
+        if kind.is_present() {
+            self.promise_present(boxed);
+        }
         let block = self.current_block();
         self.check(holds, OTHER_TYPE);
         if kind == Type::Present {
-            let branch = self.ir.func.layout.last_inst(block).expect("the guard ends the block");
-            self.unproven.guards.push((boxed, branch, self.current_block()));
-        } else if kind.is_present() {
-            for (_, branch, next) in self.unproven.guards.extract_if(.., |it| it.0 == boxed) {
-                self.ir.func.replace(branch).jump(next, &[]);
-            }
+            self.note_unproven(boxed, block);
+        }
+    }
+
+    /// Runs `guard`, which is only needed where `boxed` is nil, out of the way.
+    pub(super) fn check_if_nil(&mut self, boxed: ir::Value, guard: impl FnOnce(&mut Self)) {
+        let block = self.current_block();
+        self.guarding(|this| {
+            let (is_present, done, aside) =
+                (this.is_type(boxed, Type::Present), this.block(), this.cold_block());
+            this.branch(is_present, done, aside);
+            this.switch_to(aside);
+            guard(this);
+            this.meet(done, &[]);
+        });
+        self.note_unproven(boxed, block);
+    }
+
+    /// `block` ends in a test of `boxed` for nil, and the current one is where that goes otherwise.
+    fn note_unproven(&mut self, boxed: ir::Value, block: Block) {
+        let branch = self.ir.func.layout.last_inst(block).expect("the test ends the block");
+        self.unproven.guards.push((boxed, branch, self.current_block()));
+    }
+
+    /// Drops the needless tests of `boxed`, for which a guard that rules out nil is about to follow.
+    pub(super) fn promise_present(&mut self, boxed: ir::Value) {
+        self.guarding(|_| ());
+        for (_, branch, next) in self.unproven.guards.extract_if(.., |it| it.0 == boxed) {
+            self.ir.func.replace(branch).jump(next, &[]);
         }
     }
 

@@ -124,6 +124,9 @@ impl<'gc> Builder<'_, 'gc> {
             return;
         }
         let (metatable, lacks) = (self.load(table, layout::METATABLE), self.block());
+        if self.ir.func.layout.is_cold(self.current_block()) {
+            self.ir.func.layout.set_cold(lacks);
+        }
         self.divert(metatable, false, lacks, &[]);
         let shape = self.load_u32(metatable, layout::SHAPE);
         let may_have = self.has_any(shape, layout::shape_bit(metamethod));

@@ -202,11 +202,13 @@ impl<'gc> Builder<'_, 'gc> {
             fact.filter(|(_, (when, _))| *when == outcome)
                 .inspect(|(value, (_, kind))| this.learn(*value, *kind));
         };
+        let jump = |this: &mut Self| {
+            learn(this, expect);
+            Ok(this.take_jump(to))
+        };
         match self.is(holds, expect) {
-            Val::Bool(jumps) => self.fork(jumps, |this| {
-                learn(this, expect);
-                Ok(this.take_jump(to))
-            }),
+            Val::Bool(jumps) if to.0 as usize <= self.frame.index => self.fork_inward(jumps, jump),
+            Val::Bool(jumps) => self.fork(jumps, jump),
             jumps if jumps == Val::Const(Value::TRUE) => return Err(self.take_jump(to)),
             _ => {}
         }

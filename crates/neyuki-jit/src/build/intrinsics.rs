@@ -108,10 +108,11 @@ impl<'gc> Builder<'_, 'gc> {
                 vec![self.on_either(number, |this, float| this.ir.ins().fabs(float), magnitude)?]
             }
             (Intrinsic::Sqrt, &[number, ..], _) => {
-                let (float, zero) = (self.number(number)?, self.ir.ins().f64const(0.0));
-                let is_real = self.ir.ins().fcmp(FloatCC::GreaterThanOrEqual, float, zero);
-                self.check(is_real, "a square root was not real");
+                let float = self.not_negative(number)?;
                 vec![Val::Float(self.ir.ins().sqrt(float))]
+            }
+            (_, &[number], _) if let Some(routine) = float_routine(intrinsic) => {
+                vec![self.apply_to_float(routine, number, intrinsic == Intrinsic::Log)?]
             }
             (Intrinsic::Min | Intrinsic::Max, [first, others @ ..], _) if !others.is_empty() => {
                 let pick = |best, other: &Val<'gc>| {
@@ -166,13 +167,31 @@ impl<'gc> Builder<'_, 'gc> {
             .map(|()| true)
     }
 
-    fn round(&mut self, number: Val<'gc>, is_upward: bool) -> Reached<Integer> {
+    pub(super) fn round(&mut self, number: Val<'gc>, is_upward: bool) -> Reached<Integer> {
         if self.type_of(number).is_integer() {
             return self.small(number);
         }
         let float = self.number(number)?;
         let whole = if is_upward { self.ir.ins().ceil(float) } else { self.ir.ins().floor(float) };
         Ok(self.whole_to_integer(whole))
+    }
+
+    fn not_negative(&mut self, number: Val<'gc>) -> Reached<ir::Value> {
+        let (float, zero) = (self.number(number)?, self.ir.ins().f64const(0.0));
+        let is_real = self.ir.ins().fcmp(FloatCC::GreaterThanOrEqual, float, zero);
+        self.check(is_real, "a root or logarithm was not real");
+        Ok(float)
+    }
+
+    fn apply_to_float(
+        &mut self,
+        routine: u64,
+        number: Val<'gc>,
+        is_log: bool,
+    ) -> Reached<Val<'gc>> {
+        let float = if is_log { self.not_negative(number)? } else { self.number(number)? };
+        let apply = |this: &mut Self| this.call_on_floats(routine, [float]);
+        Ok(Val::Float(self.part(number, Part::Image(routine), apply)))
     }
 
     fn type_name(&mut self, value: Val<'gc>) -> Val<'gc> {
@@ -235,5 +254,15 @@ impl<'gc> Builder<'_, 'gc> {
         let [first, second] = [first, second].map(|value| self.boxed(value));
         let chosen = self.ir.ins().select(is_second, second, first);
         Ok(self.typed(chosen, Type::Present))
+    }
+}
+
+fn float_routine(intrinsic: Intrinsic) -> Option<u64> {
+    match intrinsic {
+        Intrinsic::Sin => Some(routine!(sin)),
+        Intrinsic::Cos => Some(routine!(cos)),
+        Intrinsic::Exp => Some(routine!(exp)),
+        Intrinsic::Log => Some(routine!(ln)),
+        _ => None,
     }
 }

@@ -58,14 +58,38 @@ impl<'gc> Builder<'_, 'gc> {
         value: Val<'gc>,
     ) -> Reached {
         let (place, old, part) = self.raw_item(object, key)?;
-        self.expect(old, Type::Present)?;
+        let change =
+            if self.expect_like_for_like(old, value)? { Change::Scalar } else { Change::Item };
         self.expect(value, Type::Present)?;
         self.expect_unflagged(object, table, layout::FROZEN);
         self.barrier(object, table, value, routine!(barrier));
         self.store_value(value, place, 0);
-        self.change(object, Change::Item);
+        self.change(object, change);
         self.note(object, part, value);
         Ok(())
+    }
+
+    /// Guards that `old` is present. Tells whether it is also guarded to be a number or boolean as
+    /// `new` is, which is worth it if that keeps the rows of a matrix known.
+    fn expect_like_for_like(&mut self, old: Val<'gc>, new: Val<'gc>) -> Reached<bool> {
+        let is_scalar = |kind: Type| kind.is_number() || kind == Type::Bool;
+        let (old_type, new_type) = (self.type_of(old), self.type_of(new));
+        let is_trusted = self.frame.script.failures(self.frame.index, Trust::Overwritten) == 0;
+        if old_type.is_known() || !is_scalar(new_type) || !is_trusted || !self.knows_rows() {
+            return self.expect(old, Type::Present).map(|()| is_scalar(old_type));
+        } else if new_type == Type::Bool {
+            return self
+                .trusting(Trust::Overwritten, |this| this.expect(old, Type::Bool))
+                .and(Ok(true));
+        }
+        let boxed = self.boxed(old);
+        let above_floats = self.offset(boxed, layout::NIL.wrapping_neg() as i64);
+        let others = layout::FIRST_INTEGER - layout::NIL;
+        let is_number = self.test(IntCC::UnsignedGreaterThanOrEqual, above_floats, others);
+        self.trusting(Trust::Overwritten, |this| {
+            this.check(is_number, "a number replaced another kind")
+        });
+        Ok(true)
     }
 
     /// Stores at a `key` that is likely to be in the array part or just past it. If it `is_append`,

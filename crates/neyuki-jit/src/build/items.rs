@@ -213,11 +213,15 @@ impl<'gc> Builder<'_, 'gc> {
         const REASON: &str = "a key was outside the array part";
         let table = self.address(object, Type::Table)?;
         let index = self.likely_index(key).ok_or_else(|| self.exit(REASON))?;
-        let ((place, is_within), (variable, constant)) =
-            (self.item_place(object, table, index), self.split(ir::Opcode::Iadd, index));
+        let (items, capacity) = (self.items(object, table), self.capacity(object, table));
+        let (place, (variable, constant)) =
+            (self.element(items, index), self.split(ir::Opcode::Iadd, index));
         let part = Part::Item(variable, constant);
         let item = self.recall(object, part).unwrap_or_else(|| {
-            self.check(is_within, REASON);
+            if let Val::Boxed(key) = key {
+                self.promise_present(key);
+            }
+            self.expect_within(index, capacity, REASON);
             let item = Val::Boxed(self.load(place, 0));
             self.note(object, part, item);
             item
@@ -231,15 +235,15 @@ impl<'gc> Builder<'_, 'gc> {
 
     fn item(&mut self, object: Val<'gc>, key: Val<'gc>) -> Reached<Val<'gc>> {
         let (_, item, _) = self.raw_item(object, key)?;
-        if !self.feedback().has_metatable {
-            // Arrays seldom have a metatable, and one look at that serves all their items.
+        let feedback = self.feedback();
+        if self.type_of(item).is_present() || self.is_known_to_lack(object, Metamethod::Index) {
+            return Ok(item);
+        } else if feedback.resizes && !feedback.has_metatable {
+            // Where holes are usual, one look at the metatable serves all the items.
             self.expect_metatable(object, None)?;
-        } else if !self.type_of(item).is_present() {
+        } else {
             let (table, boxed) = (self.address(object, Type::Table)?, self.boxed(item));
-            let (is_present, plain) = (self.is_type(boxed, Type::Present), self.block());
-            self.divert(is_present, true, plain, &[]);
-            self.expect_lack(object, table, Metamethod::Index);
-            self.meet(plain, &[]);
+            self.check_if_nil(boxed, |this| this.expect_lack(object, table, Metamethod::Index));
         }
         Ok(item)
     }

@@ -12,8 +12,21 @@ use super::*;
 
 impl<'gc> Builder<'_, 'gc> {
     pub(super) fn prepare_count(&mut self, op: Op, state: usize, exit: Target) -> Reached {
-        if self.failures() > 0 || self.feedback().operands[0].other {
+        if self.failures() > 0 {
             return self.interpret(op);
+        } else if self.feedback().operands[0].other {
+            let [start, limit, step] = [0, 1, 2].map(|offset| self.get(state + offset));
+            let sign = step.constant().and_then(Value::as_small_integer).map(i64::signum);
+            match ([start, step].map(|it| self.type_of(it)), sign) {
+                ([Type::Float, _] | [_, Type::Float], _) => {
+                    return self.prepare_float_count(state, exit);
+                }
+                ([Type::Small | Type::Any | Type::Present, _], Some(sign)) => {
+                    let whole = self.round(limit, sign < 0)?;
+                    self.set(state + 1, Val::Int(whole));
+                }
+                _ => return self.interpret(op),
+            }
         }
         let mut parts = Vec::new();
         for slot in state..state + 3 {
@@ -31,6 +44,36 @@ impl<'gc> Builder<'_, 'gc> {
         self.set(state + 3, start);
         let goes_on = self.is_within_limit(index.value, limit.value, step);
         self.jump_when(Val::Bool(goes_on), false, exit, None)
+    }
+
+    fn prepare_float_count(&mut self, state: usize, exit: Target) -> Reached {
+        let parts = self.get_all(state..state + 3);
+        let [start, limit, step] =
+            [self.number(parts[0])?, self.number(parts[1])?, self.number(parts[2])?];
+        let zero = self.ir.ins().f64const(0.0);
+        let is_zero = self.ir.ins().fcmp(FloatCC::Equal, step, zero);
+        self.check_not(is_zero, "a step was zero");
+        for (float, slot) in [start, limit, step, start].into_iter().zip(state..) {
+            self.set(slot, Val::Float(float));
+        }
+        let goes_on = self.is_within_float_limit(start, limit, step);
+        self.jump_when(Val::Bool(goes_on), false, exit, None)
+    }
+
+    fn is_within_float_limit(
+        &mut self,
+        index: ir::Value,
+        limit: ir::Value,
+        step: ir::Value,
+    ) -> ir::Value {
+        let zero = self.ir.ins().f64const(0.0);
+        let [is_upward, up, down] = [
+            (FloatCC::GreaterThan, step, zero),
+            (FloatCC::LessThanOrEqual, index, limit),
+            (FloatCC::GreaterThanOrEqual, index, limit),
+        ]
+        .map(|(condition, a, b)| self.ir.ins().fcmp(condition, a, b));
+        self.ir.ins().select(is_upward, up, down)
     }
 
     fn is_within_limit(&mut self, index: ir::Value, limit: ir::Value, step: Integer) -> ir::Value {
@@ -51,25 +94,18 @@ impl<'gc> Builder<'_, 'gc> {
     }
 
     pub(super) fn count(&mut self, op: Op, state: usize, body: Target) -> Reached {
-        let [index, limit, step] = [0, 1, 2].map(|offset| self.get(state + offset));
+        let parts @ [index, limit, step] = [0, 1, 2].map(|offset| self.get(state + offset));
+        let repeat = |this: &mut Self, next| {
+            [state, state + 3].into_iter().for_each(|slot| this.set(slot, next));
+            Ok(this.go_to(body.0 as usize))
+        };
         let (form, failures) = (self.feedback().form, self.failures());
         let (next, goes_on) = if failures > 1 {
             return self.interpret(op);
         } else if failures > 0 || self.type_of(step) == Type::Float {
-            let (index, limit, step, zero) = (
-                self.float(index)?,
-                self.float(limit)?,
-                self.float(step)?,
-                self.ir.ins().f64const(0.0),
-            );
+            let (index, limit, step) = (self.float(index)?, self.float(limit)?, self.float(step)?);
             let next = self.ir.ins().fadd(index, step);
-            let [is_upward, up, down] = [
-                (FloatCC::GreaterThan, step, zero),
-                (FloatCC::LessThanOrEqual, next, limit),
-                (FloatCC::GreaterThanOrEqual, next, limit),
-            ]
-            .map(|(condition, a, b)| self.ir.ins().fcmp(condition, a, b));
-            (Val::Float(next), self.ir.ins().select(is_upward, up, down))
+            (Val::Float(next), self.is_within_float_limit(next, limit, step))
         } else {
             let (index, mut step) = (self.small(index)?, self.small(step)?);
             if form != Form::Any && step.low < 0 && step.high > 0 {
@@ -83,6 +119,12 @@ impl<'gc> Builder<'_, 'gc> {
                 }
             }
             let next = self.add(index.value, step.value);
+            if let Some(is_in_strip) = self.is_in_strip(parts, next, body) {
+                self.fork_inward(is_in_strip, |this| {
+                    this.state.is_in_strip = true;
+                    repeat(this, Val::Int(Integer::small(next)))
+                });
+            }
             if form != Form::Any || self.type_of(limit) == Type::Small {
                 // An index within a small limit is small, and one past it is dead.
                 let limit = self.small(limit)?;
@@ -96,10 +138,7 @@ impl<'gc> Builder<'_, 'gc> {
                 (Val::Int(next), self.by_direction(step, up, down))
             }
         };
-        self.fork(goes_on, |this| {
-            [state, state + 3].into_iter().for_each(|slot| this.set(slot, next));
-            Ok(this.go_to(body.0 as usize))
-        });
+        self.fork_inward(goes_on, |this| repeat(this, next));
         Ok(())
     }
 

@@ -188,7 +188,7 @@ impl<'gc> Builder<'_, 'gc> {
     }
 }
 
-fn held<'gc>(slot: &Slot<'gc>) -> Option<Val<'gc>> {
+pub(super) fn held<'gc>(slot: &Slot<'gc>) -> Option<Val<'gc>> {
     if let Slot::Held { value, .. } = slot { Some(*value) } else { None }
 }
 
@@ -211,6 +211,7 @@ fn common_knowledge<'gc>(edges: &[Edge<'gc>]) -> State<'gc> {
             .filter(|fact| states().all(|it| it.facts.contains(fact)))
             .collect(),
         has_called: states().any(|it| it.has_called),
+        is_in_strip: false,
         objects: first.objects.clone(),
         open: first.open,
         checkpoint: first

@@ -15,7 +15,8 @@
 //!   from being done twice.
 //! - **Loops** assume what their header is entered with. If a backward edge disagrees, the
 //!   assumption is widened and the pass starts again. An innermost loop that calls nothing is
-//!   translated twice, and the second copy relies on the facts of the first.
+//!   translated twice, and the second copy relies on the facts of the first. See [`peeling`] and
+//!   [`strips`].
 //! - **Anything unusual** is left to the VM's own routines, at worst to one step of the
 //!   interpreter, so the language's meaning is not repeated here.
 
@@ -47,6 +48,7 @@ mod sorted_walks;
 mod state;
 mod stores;
 mod strings;
+mod strips;
 mod table_functions;
 mod value;
 mod varargs;
@@ -131,6 +133,7 @@ struct Builder<'a, 'gc> {
     is_exiting: bool,
     /// Where every `..` of the function lists its operands.
     joined: Option<ir::StackSlot>,
+    counter: Option<strips::Counter<'gc>>,
     objects_made: usize,
     slots_used: usize,
     instructions: usize,
@@ -231,6 +234,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
             leave,
             is_exiting: false,
             joined: None,
+            counter: None,
             objects_made: 0,
             slots_used: 0,
             instructions: 0,
@@ -241,12 +245,12 @@ impl<'a, 'gc> Builder<'a, 'gc> {
     fn build(mut self) -> (usize, usize) {
         let parameters = self.ir.func.dfg.block_params(self.current_block()).to_vec();
         let (selector, arguments) = (parameters[2], &parameters[3..]);
-        let is_call = self.test(IntCC::SignedGreaterThanOrEqual, selector, 0);
+        let is_entry = self.test(IntCC::SignedLessThan, selector, 0);
         self.find_base(selector);
         let (call, loops, check, body) = (self.block(), self.block(), self.block(), self.block());
         let has_entries = self.frame.flow.has_loops() || self.yields(self.frame.script);
         if has_entries {
-            self.branch(is_call, call, loops);
+            self.branch(is_entry, loops, call);
         } else {
             self.jump(call, &[]);
         }
@@ -383,9 +387,13 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         for block in flow.blocks() {
             // A block that ends early has dealt with its successors.
             match flow.innermost_loop(block.start) {
-                Some(blocks) => self.translate_innermost_loop(blocks).ok(),
-                None => self.translate_block(block.clone()).ok(),
-            };
+                Some(blocks) => {
+                    let outer = self.counter.take();
+                    self.translate_innermost_loop(blocks).ok();
+                    self.counter = outer;
+                }
+                None => drop(self.translate_block(block.clone())),
+            }
         }
     }
 
@@ -395,6 +403,7 @@ impl<'a, 'gc> Builder<'a, 'gc> {
         self.arrive(edges)?;
         if self.callers.is_empty() && self.frame.flow.loop_at(instructions.start).is_some() {
             self.start_loop()?;
+            self.counter = self.frame.repeats.as_ref().and_then(|_| self.find_counter());
         }
         self.translate_instructions(instructions)
     }
@@ -448,8 +457,28 @@ impl<'a, 'gc> Builder<'a, 'gc> {
 
     /// Runs `taken` on the path where `condition` holds, which it must end, and goes on where not.
     fn fork(&mut self, condition: ir::Value, taken: impl FnOnce(&mut Self) -> Reached<Ended>) {
-        let (yes, no, state) = (self.block(), self.block(), self.state.clone());
+        let (yes, no) = (self.block(), self.block());
         self.branch(condition, yes, no);
+        self.follow_both([yes, no], taken);
+    }
+
+    /// As [`fork`](Self::fork), where `taken` stays in a loop, and so should take no jump.
+    fn fork_inward(
+        &mut self,
+        condition: ir::Value,
+        taken: impl FnOnce(&mut Self) -> Reached<Ended>,
+    ) {
+        let (yes, no, leaves) = (self.block(), self.block(), self.negate(condition));
+        self.branch(leaves, no, yes);
+        self.follow_both([yes, no], taken);
+    }
+
+    fn follow_both(
+        &mut self,
+        [yes, no]: [Block; 2],
+        taken: impl FnOnce(&mut Self) -> Reached<Ended>,
+    ) {
+        let state = self.state.clone();
         self.switch_to(yes);
         taken(self).ok();
         self.state = state;

@@ -1,8 +1,8 @@
 //! Metamethods that are functions. They are called, or inlined, in a frame above the current one.
 
 use neyuki_compiler::bytecode::{Count, Op, Reg};
-use neyuki_vm::Metamethod;
 use neyuki_vm::tier::{Kinds, Overload};
+use neyuki_vm::{Metamethod, Table};
 
 use super::calls::{Call, Guess};
 use super::*;
@@ -183,7 +183,7 @@ impl<'gc> Builder<'_, 'gc> {
         Ok(self.is_truthy(answer))
     }
 
-    /// An operator that calls `metamethod`, if that is of a metatable that the interpreter has seen.
+    /// An operator that calls `metamethod`, if that is one that the interpreter has seen.
     pub(super) fn overloaded(
         &mut self,
         op: Op,
@@ -194,34 +194,46 @@ impl<'gc> Builder<'_, 'gc> {
     ) -> Reached {
         let has_numbers = kinds.map(|kinds| kinds.integer || kinds.float);
         let side = usize::from(has_numbers[0]);
-        let seen: Vec<_> =
-            self.feedback().cases.into_iter().filter(|case| case.slot == Some(side)).collect();
-        let metatable =
-            self.known_metatable(operands[side]).and_then(Val::constant).and_then(Value::as_table);
-        let metatable = metatable.or(if let [only] = seen[..] {
-            only.inherited.and_then(|(lineage, _)| lineage.table())
-        } else {
-            None
-        });
         let has_plain_numbers =
             self.draft.shared_metatable(self.frame.script.dialect(), 0.into()).is_none();
         let is_clear = !has_numbers[side] && (side == 0 || !kinds[0].other && has_plain_numbers);
-        let function = metatable
-            .zip(metamethod)
-            .filter(|_| is_clear)
-            .and_then(|(it, name)| self.draft.assume_metamethod(it, name));
-        let Some(function) = function.filter(|it| it.is_function()).map(Val::Const) else {
+        let Some(metamethod) = metamethod.filter(|_| is_clear && self.failures() < 2) else {
             return self.interpret(op);
         };
         if side == 1 {
             self.as_float(operands[0], kinds[0])?;
         }
-        self.expect_metatable(operands[side], metatable)?;
-
-        let guess = match self.known_function(function) {
-            Guess::Intrinsic(_) => Guess::Anything,
-            guess => guess,
+        let function = match self.assumed_operator(operands[side], side, metamethod) {
+            Some((metatable, function)) => {
+                self.expect_metatable(operands[side], Some(metatable))?;
+                match self.known_function(function) {
+                    Guess::Intrinsic(_) => (function, Guess::Anything),
+                    guess => (function, guess),
+                }
+            }
+            None => match self.feedback().overload {
+                Some(seen) => self.expect_overload(operands[side], seen)?,
+                None => return self.interpret(op),
+            },
         };
-        self.call_metamethod((function, guess), &operands, Some(dst))
+        self.call_metamethod(function, &operands, Some(dst))
+    }
+
+    /// The one metatable that the operand on `side` has had, and its `metamethod`.
+    fn assumed_operator(
+        &mut self,
+        operand: Val<'gc>,
+        side: usize,
+        metamethod: Metamethod,
+    ) -> Option<(Table<'gc>, Val<'gc>)> {
+        let seen: Vec<_> =
+            self.feedback().cases.into_iter().filter(|case| case.slot == Some(side)).collect();
+        let known = self.known_metatable(operand).and_then(Val::constant).and_then(Value::as_table);
+        let metatable = known.or_else(|| match seen[..] {
+            [only] if self.failures() == 0 => only.inherited?.0.table(),
+            _ => None,
+        })?;
+        let function = self.draft.assume_metamethod(metatable, metamethod)?;
+        function.is_function().then_some((metatable, Val::Const(function)))
     }
 }

@@ -11,7 +11,7 @@ use super::*;
 /// The most instructions, inlined ones included, that are translated twice.
 const MAX_PEELED: usize = 160;
 /// Steps are charged this many at a time, as each charge waits for the one before.
-const BATCH: u64 = 64;
+pub(super) const BATCH: u64 = 256;
 
 struct SecondHeader<'gc> {
     block: Block,
@@ -20,8 +20,9 @@ struct SecondHeader<'gc> {
     carried: Vec<(usize, Type)>,
     /// Slots that equal an earlier one, as a numeric loop's variable equals its index.
     twins: Vec<(usize, usize)>,
-    /// The last parameter: the iterations left before the countdown is charged.
-    batch: ir::Value,
+    /// The last parameter, unless the loop runs in strips: the iterations left before the countdown
+    /// is charged.
+    batch: Option<ir::Value>,
 }
 
 impl<'gc> Builder<'_, 'gc> {
@@ -57,8 +58,13 @@ impl<'gc> Builder<'_, 'gc> {
 
     /// On a way out of the second copy, charges the iterations that filled no batch.
     fn charge_last_batch(&mut self, header: &SecondHeader<'gc>) {
-        let whole = self.word(BATCH);
-        let done = self.ir.ins().isub(whole, header.batch);
+        let done = match header.batch {
+            Some(left) => {
+                let whole = self.word(BATCH);
+                self.ir.ins().isub(whole, left)
+            }
+            None => self.steps_in_strip().expect("a loop without a batch runs in strips"),
+        };
         self.count_down(done);
     }
 
@@ -106,15 +112,19 @@ impl<'gc> Builder<'_, 'gc> {
             let value = self.carried(block, Carrier::of(kind));
             state.slots[slot] = Slot::Held { value, is_stored: false };
         }
-        self.facts.keep_unchanged(mark, &mut state.facts);
+        state.facts = self.unchanged_facts(mark);
         state.checkpoint = None;
-        let batch = self.ir.func.dfg.append_block_param(block, I64);
+        let strip = self.plan_strip(&state);
+        let batch = strip.is_none().then(|| self.ir.func.dfg.append_block_param(block, I64));
         let header = SecondHeader { block, state, carried, twins, batch };
 
-        let fresh = self.word(BATCH);
+        let fresh = batch.map(|_| self.word(BATCH));
         self.enter_second(&header, fresh)?;
         self.switch_to(block);
         self.state = header.state.clone();
+        if let Some(strip) = strip {
+            self.enter_strip(strip);
+        }
         Ok(header)
     }
 
@@ -132,6 +142,7 @@ impl<'gc> Builder<'_, 'gc> {
             }
         };
         !self.state.has_called
+            && (header.batch.is_some() || self.state.is_in_strip)
             && header.carried.iter().all(|(slot, kind)| self.slot_type(*slot).is_within(*kind))
             && header.state.slots.iter().enumerate().all(suits_slot)
             && header.state.facts.iter().all(|fact| self.state.facts.contains(fact))
@@ -139,16 +150,17 @@ impl<'gc> Builder<'_, 'gc> {
 
     fn repeat_second(&mut self, header: &SecondHeader<'gc>) -> Reached {
         self.renew_checkpoint();
-        let left = self.offset(header.batch, -1);
+        let Some(batch) = header.batch else { return self.enter_second(header, None) };
+        let left = self.offset(batch, -1);
         let left = self.unless_rare(left, left, |this| {
             this.tick(BATCH);
             this.word(BATCH)
         });
-        self.enter_second(header, left)
+        self.enter_second(header, Some(left))
     }
 
     /// Ends the current path, which suits `header`, with a jump there.
-    fn enter_second(&mut self, header: &SecondHeader<'gc>, batch: ir::Value) -> Reached {
+    fn enter_second(&mut self, header: &SecondHeader<'gc>, batch: Option<ir::Value>) -> Reached {
         let mut arguments = Vec::new();
         for &(slot, kind) in &header.carried {
             let value = self.get(slot);
@@ -156,7 +168,7 @@ impl<'gc> Builder<'_, 'gc> {
         }
         let is_stored = |slot: &usize| matches!(header.state.slot(*slot), Slot::Stored(_));
         (0..header.state.slots.len()).filter(is_stored).for_each(|slot| self.write_out(slot));
-        arguments.push(batch);
+        arguments.extend(batch);
         self.jump(header.block, &arguments);
         Ok(())
     }

@@ -13,6 +13,8 @@ pub(super) struct State<'gc> {
     pub facts: Vec<facts::Fact<'gc>>,
     /// Whether the stack has been written out for a call since the last loop's header.
     pub has_called: bool,
+    /// Whether this is a backward edge whose index is within the [`strips::Strip`].
+    pub is_in_strip: bool,
     /// The virtual objects by id, or what each has become.
     pub objects: Vec<(usize, Result<Object<'gc>, Val<'gc>>)>,
     pub open: Open,

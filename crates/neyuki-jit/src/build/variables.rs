@@ -19,7 +19,17 @@ impl<'gc> Builder<'_, 'gc> {
         }
         let address = self.address(closure, Type::Closure)?;
         let address = self.load(address, layout::CONTENT + 8 + 8 * index as i32);
-        let cell = self.object_at(address, Type::Cell);
+        let cell = match self.frame.script.shared_variable(index).map(Val::Const) {
+            Some(shared) => {
+                let expected = self.known_address(shared, Type::Cell);
+                let is_shared = self.ir.ins().icmp(IntCC::Equal, address, expected);
+                self.trusting(Trust::Shared, |this| {
+                    this.check(is_shared, "a variable was another")
+                });
+                shared
+            }
+            None => self.object_at(address, Type::Cell),
+        };
         self.note(closure, Part::Upvalue(index), cell);
         Ok(cell)
     }

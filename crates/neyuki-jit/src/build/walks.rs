@@ -93,7 +93,7 @@ impl<'gc> Builder<'_, 'gc> {
         let place = self.item_place_or(subject, table, index, absent);
         let item = self.load(place, 0);
         let is_present = self.is_type(item, Type::Present);
-        self.fork(is_present, |this| {
+        self.fork_inward(is_present, |this| {
             let (key, item) = (Val::Int(Integer::unsigned(index)), Val::Boxed(item));
             this.learn(item, Type::Present);
             [(CONTROL, key), (VARIABLES, key), (VARIABLES + 1, item)]

@@ -41,7 +41,7 @@ pub fn pow(base: f64, exponent: f64) -> f64 {
 /// ```nyk
 /// assert(math.exp(0) == 1)
 /// ```
-#[native(returns = "float")]
+#[native(intrinsic = Exp, returns = "float")]
 pub fn exp(n: f64) -> f64 {
     n.exp()
 }
@@ -51,7 +51,7 @@ pub fn exp(n: f64) -> f64 {
 /// ```nyk
 /// assert(math.log(8, 2) == 3 and math.log(1) == 0)
 /// ```
-#[native(returns = "float", raises(base::negative, base::invalid_log_base))]
+#[native(intrinsic = Log, returns = "float", raises(base::negative, base::invalid_log_base))]
 pub fn log<'gc>(dialect: Dialect, n: f64, base: Option<f64>) -> Result<'gc, f64> {
     let n = not_negative(dialect, n)?;
     match base {
@@ -88,7 +88,7 @@ pub fn log10<'gc>(dialect: Dialect, n: f64) -> Result<'gc, f64> {
 /// ```nyk
 /// assert(math.sin(math.pi / 2) == 1)
 /// ```
-#[native(returns = "float")]
+#[native(intrinsic = Sin, returns = "float")]
 pub fn sin(n: f64) -> f64 {
     n.sin()
 }
@@ -98,7 +98,7 @@ pub fn sin(n: f64) -> f64 {
 /// ```nyk
 /// assert(math.cos(math.pi) == -1)
 /// ```
-#[native(returns = "float")]
+#[native(intrinsic = Cos, returns = "float")]
 pub fn cos(n: f64) -> f64 {
     n.cos()
 }

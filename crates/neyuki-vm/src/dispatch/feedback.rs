@@ -269,6 +269,7 @@ pub(super) unsafe fn note_metamethod(
         && !cache.is_spent()
         && let Some(function) = cx.watch_field(metatable, name).filter(|it| it.is_function())
     {
+        remember_overload(cx, proto, pc, operands[side], metamethod);
         cache.add(
             cx,
             Entry { lineage, inherited: function, ..Entry::new(Shape::EMPTY, side as u32) },

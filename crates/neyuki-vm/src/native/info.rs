@@ -107,6 +107,14 @@ pub enum Intrinsic {
     Abs,
     /// `math.sqrt`.
     Sqrt,
+    /// `math.sin`.
+    Sin,
+    /// `math.cos`.
+    Cos,
+    /// `math.exp`.
+    Exp,
+    /// `math.log`.
+    Log,
     /// `math.min`.
     Min,
     /// `math.max`.

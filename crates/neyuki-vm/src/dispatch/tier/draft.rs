@@ -31,10 +31,16 @@ pub enum Trust {
     Results,
     /// That the integer which it stores is small.
     Width,
+    /// That the number or boolean which it stores replaces another.
+    Overwritten,
+    /// That integers do not turn up where the function has had floats, or the other way round.
+    Unmixed,
     /// That the function is not called again.
     Start,
     /// That the function has only one closure.
     Closure,
+    /// That its closures all have the variables of an enclosing function's only closure.
+    Shared,
     /// Nothing: the guard is for a safepoint.
     Safepoint,
     /// Nothing: the instruction's probes are still to be served.

@@ -11,6 +11,9 @@ use crate::{Cx, Proto};
 const WARM_UP_SAMPLES: u32 = 96;
 /// The heat at which a function is compiled. Each time it loses its code, it needs twice as much.
 const HOT: u32 = 256;
+/// It also needs the square of its size over this. Compiling takes time in that proportion, during
+/// which hotter functions wait.
+const SIZE_DISCOUNT: u32 = 100;
 /// What being found at a safepoint adds to a function's heat. A call from native code adds 1.
 const SAMPLE_HEAT: u32 = 48;
 /// How many frames a safepoint searches for an interpreted function.
@@ -60,7 +63,9 @@ impl<'gc> Cx<'gc> {
     pub(super) fn warm(self, proto: Proto<'gc>, heat: u32) {
         let Some(standing) = proto.0.value().code.get().map(|code| &code.standing) else { return };
         standing.heat.update(|old| old.saturating_add(heat));
-        let hot = if self.tier.is_eager.get() { EAGER_HOT } else { HOT };
+        let size = proto.function().code.len().min(u16::MAX.into()) as u32;
+        let hot =
+            if self.tier.is_eager.get() { EAGER_HOT } else { HOT + size * size / SIZE_DISCOUNT };
         if standing.heat.get() >> standing.withdrawals.get().min(31) < hot {
             return;
         }
@@ -112,8 +117,9 @@ impl<'gc> Cx<'gc> {
             return;
         };
         if Script(culprit).fingerprint(index, trust) == exit.fingerprint {
-            let failures = Script(culprit).failures(index, trust).saturating_add(1);
-            culprit.code().standing.failures.borrow_mut().insert((index, trust), failures);
+            Script(culprit).count_failure(index, trust);
+        } else if trust == Trust::Operands && Script(culprit).mixes_numbers(self, index) {
+            Script(culprit).count_failure(0, Trust::Unmixed);
         }
         self.request(root, || {
             format!(

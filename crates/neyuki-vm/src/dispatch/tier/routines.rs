@@ -38,7 +38,7 @@ addresses! {
     exit, allocate, refill, box_integer, unbox_integer, array, index, raw_index, metamethod, assign,
     barrier, grow_fields, remove, set_variable, binary, float_remainder, float_power, compare,
     concat, stringify, to_string, length, substring, byte_string, type_name, prepare_iteration, advance,
-    keys_for_loop
+    keys_for_loop, sin, cos, exp, ln
 }
 
 /// What objects that were never allocated count as at each safepoint: about a byte for each step.
@@ -139,6 +139,17 @@ extern "C" fn float_remainder(_: Cx, a: u64, b: u64) -> Value {
 extern "C" fn float_power(_: Cx, a: u64, b: u64) -> Value {
     neyuki_number::float_pow(f64::from_bits(a), f64::from_bits(b)).into()
 }
+
+macro_rules! float_functions {
+    ($($name:ident),*) => {$(
+        /// The function of this name, on the bits of a float.
+        extern "C" fn $name(_: Cx, bits: u64) -> Value {
+            f64::from_bits(bits).$name().into()
+        }
+    )*};
+}
+
+float_functions!(sin, cos, exp, ln);
 
 /// The string of one byte.
 extern "C" fn byte_string(cx: Cx, byte: u64) -> Value {

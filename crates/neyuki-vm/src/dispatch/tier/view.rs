@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use neyuki_compiler::bytecode::{Const, Function, Op};
+use neyuki_compiler::bytecode::{Capture, Const, Function, Op};
 
 use super::super::cache::Entry;
 use super::super::feedback::Seen;
@@ -31,7 +31,7 @@ pub struct Feedback<'gc> {
     pub cases: Vec<Case<'gc>>,
     /// The one function that a call has reached.
     pub callee: Option<Script<'gc>>,
-    /// The first metamethod that an instruction which is no operator has called.
+    /// The first metamethod that the instruction has called.
     pub overload: Option<Overload<Script<'gc>>>,
     /// The one intrinsic that a call has reached.
     pub intrinsic: Option<Intrinsic>,
@@ -167,6 +167,18 @@ impl<'gc> Script<'gc> {
         self.0.code().standing.failures.borrow().get(&(index, trust)).copied().unwrap_or(0)
     }
 
+    pub(super) fn count_failure(self, index: usize, trust: Trust) {
+        let failures = self.failures(index, trust).saturating_add(1);
+        self.0.code().standing.failures.borrow_mut().insert((index, trust), failures);
+    }
+
+    /// Whether an operand of instruction `index` has been both an integer and a float.
+    pub(super) fn mixes_numbers(self, cx: Cx<'gc>, index: usize) -> bool {
+        let op = self.function().code[index];
+        matches!(op, Op::Binary { .. } | Op::Compare { .. } | Op::JumpCompare { .. })
+            && self.feedback(cx, index).operands.iter().any(|it| it.integer && it.float)
+    }
+
     /// If it is a chunk's main function that seems to run just once: an instruction that it has
     /// come to.
     pub fn progress(self) -> Option<usize> {
@@ -177,13 +189,28 @@ impl<'gc> Script<'gc> {
     /// The function's closure, if only one has ever been made.
     pub fn only_closure(self) -> Option<Value<'gc>> {
         let is_alone = self.0.0.closures_made.get() <= 1;
-        self.0
-            .code()
-            .standing
+        (self.0.0.code.get()?.standing)
             .first_closure
             .get()
             .filter(|it| is_alone && it.proto() == self.0)
             .map(Value::from)
+    }
+
+    /// The variable behind upvalue `index`, if all the closures are likely to have the same one: it
+    /// is handed down by an enclosing function that has only one closure.
+    pub fn shared_variable(self, index: usize) -> Option<Value<'gc>> {
+        let handed_down = |&(script, index): &(Self, usize)| {
+            let Capture::Upvalue(outer) = script.function().upvalues.get(index)?.from else {
+                return None;
+            };
+            Some((Self(script.0.0.parent.get()?), outer.0.into()))
+        };
+        let is_trusted = self.failures(0, Trust::Shared) == 0;
+        std::iter::successors(is_trusted.then_some((self, index)), handed_down).skip(1).find_map(
+            |(script, index)| {
+                Some(script.only_closure()?.as_closure()?.upvalue(index)?.to_register())
+            },
+        )
     }
 
     /// The address of the 64-bit count of its closures, for as long as one more would matter.

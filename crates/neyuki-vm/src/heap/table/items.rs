@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 use std::slice;
 
-use neyuki_gc::raw::SizeClass;
+use neyuki_gc::raw::{MAX_SMALL_SIZE, SizeClass};
 
 use super::{ArrayHead, ITEMS_ARE_BLOB, Table};
 use crate::native::{Fault, Result};
@@ -138,21 +138,26 @@ impl<'gc> Table<'gc> {
     pub(crate) fn resize_items(self, cx: Cx<'gc>, capacity: usize) -> Result<'gc, ()> {
         assert!((1..1 << 31).contains(&capacity));
         let size = SizeClass::round_up((capacity + 1) * 8);
-        let head =
-            cx.collector.allocate(size).ok_or_else(Fault::out_of_memory)?.cast::<ArrayHead>();
-        let [_, old, _] = self.blobs();
-        let capacity = size / 8 - 1;
-        let kept = self.item_capacity().min(capacity);
-        self.mark_blob(ITEMS_ARE_BLOB);
+        let (capacity, border) = (size / 8 - 1, self.raw_len() as u32);
+        let (kept, [_, old, _]) = (self.item_capacity().min(capacity), self.blobs());
+        let growing = old.filter(|(_, old_size)| (MAX_SMALL_SIZE + 1..size).contains(old_size));
         // SAFETY: the blob has room for the head and `capacity` slots, and all are written. No
         // caller of `items` holds on to the old ones.
         unsafe {
-            head.write(ArrayHead { capacity: capacity as u32, border: self.raw_len() as u32 });
+            let blob = match growing {
+                Some((blob, old_size)) => cx.collector.grow_blob(blob, old_size, size),
+                None => cx.collector.allocate(size),
+            };
+            let head = blob.ok_or_else(Fault::out_of_memory)?.cast::<ArrayHead>();
+            head.write(ArrayHead { capacity: capacity as u32, border });
             let items = head.add(1).cast::<Value<'gc>>().as_ptr();
-            items.copy_from_nonoverlapping(self.data().items.get(), kept);
             (kept..capacity).for_each(|index| items.add(index).write(Value::NIL));
-            self.data().items.set(items);
-            self.replace_blob(cx, old, Some((head.cast(), size)));
+            let old_items = self.data().items.replace(items);
+            if growing.is_none() {
+                items.copy_from_nonoverlapping(old_items, kept);
+                self.mark_blob(ITEMS_ARE_BLOB);
+                self.replace_blob(cx, old, Some((head.cast(), size)));
+            }
         }
         Ok(())
     }
