@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use neyuki_vm::introspect::*;
 use neyuki_vm::{Dialect, Type};
@@ -207,6 +209,10 @@ impl Introspect for &MockVm {
     }
 
     fn poll_again(self) {}
+
+    fn clock(self) -> Arc<AtomicU64> {
+        Arc::default()
+    }
 
     fn used_memory(self) -> usize {
         0
