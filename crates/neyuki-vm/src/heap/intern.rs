@@ -104,12 +104,12 @@ impl<'gc> Cx<'gc> {
         match known.object {
             // SAFETY: it is a short string, and no collection has come since it was noted.
             Some(object) if difference == 0 => unsafe { Str::from_short(object) },
-            _ => self.intern_unusual(bits, length, slot),
+            _ => self.intern_in_set(bits, length, slot),
         }
     }
 
     #[inline(never)]
-    fn intern_unusual(self, bits: u128, length: usize, slot: &Cell<Recent>) -> Str<'gc> {
+    fn intern_in_set(self, bits: u128, length: usize, slot: &Cell<Recent>) -> Str<'gc> {
         let (text, hash) = (Packed { bits, length }, self.hasher.hash_one(bits) as u32);
         // SAFETY: the set holds short strings.
         let is_same = |object| unsafe { packed(object) } == Some(text);
