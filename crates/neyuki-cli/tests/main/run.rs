@@ -156,13 +156,18 @@ fn native_code_collects_its_large_garbage_in_time() {
         print(sizes(string.rep('x', 1999999)))",
         "+ size(text)".repeat(24)
     );
-    let integers = "local function add_often(times, big)
-        for i = 1, times do local _ = big + i + i + i + i + i + i + i + i end
+    let integers = "local function add_often(times, big, growing)
+        for i = 1, times do
+            local _ = big + i + i + i + i + i + i + i + i
+            growing[i + 0.5] = i
+        end
         return times
     end
-    for _ = 1, 100 do add_often(100, 1 << 100) end
-    print(add_often(300, 1 << 1000000))";
-    for (source, output) in [(lists, "10000000\n"), (&strings, "48000000\n"), (integers, "300\n")] {
+    for _ = 1, 100 do add_often(100, 1 << 100, {}) end
+    local nearly_full = {}
+    for i = 1, 4046 do nearly_full[-i] = i end
+    print(add_often(200, 1 << 1000000, nearly_full))";
+    for (source, output) in [(lists, "10000000\n"), (&strings, "48000000\n"), (integers, "200\n")] {
         Project::new(&[]).run(&["--jit-eager", "--memory-limit=16M", "-e", source]).prints(output);
     }
 }
