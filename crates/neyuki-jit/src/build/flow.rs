@@ -151,8 +151,10 @@ impl Flow {
 }
 
 fn successors(code: &[Op], index: usize) -> impl Iterator<Item = usize> + use<> {
-    let target = code[index].jump_target().map(|target| target.0 as usize);
-    target.into_iter().chain(code[index].falls_through().then_some(index + 1))
+    // With a chain of options, the optimiser tests an unwritten payload, which Valgrind reports.
+    let jump = code[index].jump_target().map_or((false, 0), |target| (true, target.0 as usize));
+    let edges = [jump, (code[index].falls_through(), index + 1)];
+    edges.into_iter().filter(|(exists, _)| *exists).map(|(_, to)| to)
 }
 
 /// The blocks in reverse postorder.
