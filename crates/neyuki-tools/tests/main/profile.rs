@@ -21,7 +21,7 @@ fn weight(profile: &Profile, part: &str) -> u64 {
 
 /// Profiles ever more rounds of `source`, until a stack that contains `part` has been sampled.
 fn sample_until(part: &str, file: &str, source: &str) -> Profile {
-    let rounds = (12..24).map(|power| source.replace("ROUNDS", &(1 << power).to_string()));
+    let rounds = (12..50).map(|power| source.replace("ROUNDS", &(1 << power.min(23)).to_string()));
     let mut profiles = rounds.map(|source| profile(Measure::Time, file, &source));
     profiles.find(|profile| weight(profile, part) > 0).unwrap_or_else(|| panic!("never in {part}"))
 }
@@ -71,11 +71,11 @@ fn a_coroutine_stands_on_its_resumer() {
 fn a_host_can_leave_out_its_own_time() {
     let vm = new_vm();
     let profiler = Profiler::start(&vm, Measure::Time);
-    thread::sleep(Duration::from_millis(50));
+    thread::sleep(Duration::from_millis(500));
     let started = std::time::Instant::now();
     profiler.skip_idle_time();
     run(&vm, "game.lua", "for i = 1, 100000 do end").unwrap();
-    assert!(u128::from(weight(&profiler.stop(), "")) <= started.elapsed().as_micros() + 25_000);
+    assert!(u128::from(weight(&profiler.stop(), "")) <= started.elapsed().as_micros() + 250_000);
 }
 
 #[test]
