@@ -147,19 +147,13 @@ pub(super) fn copy<'gc>(from: Str<'gc>, to: Str<'gc>) -> Result<'gc, u64> {
     attempt_move("copy", [from, to], |from, to| {
         let mut source = File::open(from)?;
         let metadata = source.metadata()?;
-        // Only the sure test opens both files.
-        let is_alike =
-            |it: fs::Metadata| it.is_file() && it.modified().ok() == metadata.modified().ok();
         if metadata.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
-        } else if to.metadata().is_ok_and(is_alike)
-            && same_file::is_same_file(from, to).unwrap_or(false)
-        {
+        } else if to.is_file() && same_file::is_same_file(from, to).unwrap_or(false) {
             return Err(io::Error::other(system::same_file()));
         }
         replace(to, |target| {
-            let own = target.metadata()?;
-            if own.is_file() && own.permissions() != metadata.permissions() {
+            if target.metadata()?.is_file() {
                 // Only the owner of the target may do this, though others may write to it.
                 let _ = target.set_permissions(metadata.permissions());
             }
